@@ -5,17 +5,17 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from l2q_crawl.domain.harvested import HarvestedPage
 from l2q_crawl.identity.check import NamesakeCheck
+from l2q_crawl.store.pages import document_of, vouched_urls
 from l2q_crawl.store.records import (
     EntityRecord,
     FindingRecord,
     PageRecord,
-    ReplyRecord,
     RoundRecord,
     RunRecord,
     digest,
 )
 from l2q_crawl.store.store import Store
-from l2q_crawl.text.documents import Document, Paragraph
+from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.urls import canonical_url
 
@@ -70,10 +70,12 @@ def _pages_of(
             if aspect != BACKGROUND:
                 own[aspect] = min(rank, own.get(aspect, rank))
     records = store.get(PageRecord, {finding.page_key for finding in ranks})
-    documents = {f.url: _document(records[f.page_key]) for f in ranks if f.page_key in records}
+    documents = {
+        f.url: document_of(records[f.page_key].item) for f in ranks if f.page_key in records
+    }
     # The store has the whole of a page that lists many entities, and only one part is this one's.
     check = NamesakeCheck(entity)
-    check.read(documents, _vouched(store, rounds))
+    check.read(documents, vouched_urls(store, rounds))
     for finding, own in ranks.items():
         if finding.url in documents:
             yield finding.url, check.excerpt(finding.url) or documents[finding.url], own
@@ -94,13 +96,3 @@ def _original(findings: Mapping[str, FindingRecord], url: str) -> FindingRecord 
     if finding and finding.status == "copy":
         finding = findings.get(digest(canonical_url(finding.detail)))
     return finding if finding and finding.status == "judged" else None
-
-
-def _vouched(store: Store, rounds: Iterable[RoundRecord]) -> set[str]:
-    replies = store.get(ReplyRecord, {round_.call for round_ in rounds}).values()
-    return {result["url"] for reply in replies for result in reply.results if "document" in result}
-
-
-def _document(page: PageRecord) -> Document:
-    paragraphs = (Paragraph(p["text"], p.get("heading", "")) for p in page.item["paragraphs"])
-    return Document(page.item.get("title", ""), tuple(paragraphs))

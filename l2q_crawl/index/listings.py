@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from mimetypes import guess_type
 from pathlib import Path
-from typing import Any
 
 from l2q_crawl.index.entries import Entry
 from l2q_crawl.index.files import TYPES
+from l2q_crawl.store.pages import document_of
 from l2q_crawl.store.records import FindingRecord, ItemRecord, PageRecord
 from l2q_crawl.text.corpus import read_corpus
-from l2q_crawl.text.documents import Document, Paragraph
 from l2q_crawl.text.readers.formats import Format
 
 _CORPUS_SUFFIXES = (".jsonl", ".jl", ".ndjson", ".jsonl.gz", ".jl.gz", ".ndjson.gz")
@@ -66,7 +65,7 @@ def _harvested(location: str | Path) -> Iterator[Entry]:
                     kind = _type(str(page.item.get("content_type")), finding.url)
                     about = aspects[finding.address]
                     yield Entry.of_document(
-                        finding.url, kind, _document(page.item), None, entity.name, about
+                        finding.url, kind, document_of(page.item), None, entity.name, about
                     )
 
 
@@ -74,13 +73,3 @@ def _type(content_type: str, url: str) -> str:
     if content_type == Format.TEXT:  # as all text is that a backend supplied, whatever its source
         content_type = guess_type(url.partition("?")[0])[0] or ""
     return _TYPES_BY_NAME.get(content_type, "html")
-
-
-def _document(item: dict[str, Any]) -> Document:
-    paragraphs = (Paragraph(_text(p["text"]), _text(p.get("heading"))) for p in item["paragraphs"])
-    return Document(_text(item.get("title")), tuple(paragraphs))
-
-
-def _text(value: object) -> str:
-    """A user's spider may store a lone surrogate, which UTF-8 cannot hold."""
-    return str(value or "").encode(errors="replace").decode()

@@ -1,7 +1,7 @@
 """Joining what several sources state into facts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from l2q_crawl.profiles.agreement import contradict, differences, same_fact
@@ -9,14 +9,17 @@ from l2q_crawl.profiles.facts import Fact, confidence_of, sources_of
 from l2q_crawl.profiles.mentions import Mention
 
 
-def merged(mentions: Iterable[Mention]) -> list[Fact]:
+def merged(
+    mentions: Iterable[Mention], hidden: Callable[[Fact], bool] = lambda _: False
+) -> list[Fact]:
     """By aspect, the surest first. A fact is worded as its fullest mention is."""
     by_aspect = defaultdict[str, list[Mention]](list)
     for mention in sorted(mentions, key=_fullest_first):
         by_aspect[mention.aspect].append(mention)
     facts: list[Fact] = []
     for aspect in sorted(by_aspect):
-        own = sorted(map(_fact, _groups(by_aspect[aspect])), key=lambda fact: -fact.confidence)
+        shown = (fact for fact in _distinct(_groups(by_aspect[aspect])) if not hidden(fact))
+        own = sorted(shown, key=lambda fact: -fact.confidence)
         facts += (replace(fact, conflicts=_conflicts(fact, own)) for fact in own)
     return facts
 
@@ -43,6 +46,14 @@ def _fits(mention: Mention, group: Sequence[Mention]) -> bool:
     return any(same_fact(mention, member) for member in group) and not any(
         differences(mention.aspect, mention.parts, member.parts) for member in group
     )
+
+
+def _distinct(groups: Iterable[list[Mention]]) -> list[Fact]:
+    """Equal vague mentions may each have stayed alone, and no two facts may share an id."""
+    by_id = defaultdict[str, list[Mention]](list)
+    for group in groups:
+        by_id[_fact(group).id] += group
+    return list(map(_fact, by_id.values()))
 
 
 def _fact(group: Sequence[Mention]) -> Fact:

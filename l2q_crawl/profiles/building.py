@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from l2q_crawl.identity.names import Name
 from l2q_crawl.profiles.aggregation import merged
+from l2q_crawl.profiles.error_reports import Reported
 from l2q_crawl.profiles.facts import Profile, timeline_of
 from l2q_crawl.profiles.fields.extraction import extract
 from l2q_crawl.profiles.mentions import Mention
@@ -28,7 +29,7 @@ def build_profile(
     contact: str = "",
     passages: int = PASSAGES,
 ) -> Profile:
-    """It sends no request, except to the structured `sources` that are named."""
+    """Without reported facts. It sends no request, except to the `sources` that are named."""
     entity = Entity(record.name, record.context, tuple(record.aliases), record.website)
     pages = own_pages(store, record.id, entity)
     by_aspect = defaultdict[str, list[Mention]](list)
@@ -41,9 +42,11 @@ def build_profile(
     if sources:
         listed, failures = consult(sources, entity, store, contact)
         mentions += (m for m in listed if m.aspect not in PERSONAL or Name(entity).may_be_person)
-    facts = merged(mentions)
+    reported = Reported(store, record.id)
+    facts = merged(mentions, reported.hides_field)
     for aspect in sorted(by_aspect):
-        facts += best_passages(by_aspect[aspect], passages)
+        shown = (p for p in by_aspect[aspect] if not reported.hides_passage(aspect, p.value))
+        facts += best_passages(shown, passages)
     return Profile(entity.name, entity.context, len(pages), facts, timeline_of(facts), failures)
 
 

@@ -8,8 +8,10 @@ from typing import Literal
 
 from l2q_crawl.identity.names import site_of
 from l2q_crawl.profiles.mentions import Mention
+from l2q_crawl.store.records import digest
 
 _MOST_CONFIDENCE = 0.99
+_ID_LENGTH = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Fact:
+    id: str = field(init=False)  # of what it says, whoever says so
     aspect: str
     value: str
     confidence: float
@@ -27,6 +30,10 @@ class Fact:
     kind: Literal["field", "passage"] = "field"
     parts: Mapping[str, str] = field(default_factory=dict)
     conflicts: tuple[str, ...] = ()  # the values of the facts that say otherwise
+
+    def __post_init__(self) -> None:
+        key = digest(self.kind, self.aspect, self.value, dict(self.parts))
+        object.__setattr__(self, "id", key[:_ID_LENGTH])
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +43,7 @@ class Event:
     aspect: str
     value: str
     sources: tuple[Source, ...]
+    fact_id: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +77,6 @@ def timeline_of(facts: Iterable[Fact]) -> list[Event]:
         date = start or fact.parts.get("date") or end
         if date and date[0].isdigit():
             events.append(
-                Event(date, end if start else None, fact.aspect, fact.value, fact.sources)
+                Event(date, end if start else None, fact.aspect, fact.value, fact.sources, fact.id)
             )
     return sorted(events, key=lambda event: (event.date, event.end or "", event.value))

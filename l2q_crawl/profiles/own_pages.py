@@ -6,9 +6,10 @@ from typing import Any
 
 from l2q_crawl.identity.check import NamesakeCheck
 from l2q_crawl.profiles.mentions import Mention
-from l2q_crawl.store.records import FindingRecord, ItemRecord, PageRecord, ReplyRecord, RoundRecord
+from l2q_crawl.store.pages import document_of, vouched_urls
+from l2q_crawl.store.records import FindingRecord, ItemRecord, PageRecord, RoundRecord
 from l2q_crawl.store.store import Store
-from l2q_crawl.text.documents import Document, Paragraph
+from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
 
 _UNSCORED = 0.5
@@ -25,11 +26,9 @@ def own_pages(store: Store, entity_id: str, entity: Entity) -> list[OwnPage]:
     findings = store.read(FindingRecord, entity_id=entity_id, status="judged")
     records = store.get(PageRecord, {finding.page_key for finding in findings})
     items = {f.url: records[f.page_key].item for f in findings if f.page_key in records}
-    documents = {url: _document(item) for url, item in items.items()}
-    calls = {round_.call for round_ in store.read(RoundRecord, entity_id=entity_id)}
-    replies = store.get(ReplyRecord, calls).values()
+    documents = {url: document_of(item) for url, item in items.items()}
     check = NamesakeCheck(entity)
-    check.read(documents, {r["url"] for reply in replies for r in reply.results if "document" in r})
+    check.read(documents, vouched_urls(store, store.read(RoundRecord, entity_id=entity_id)))
     return [
         OwnPage(url, part, None)
         if (part := check.excerpt(url))
@@ -48,7 +47,7 @@ def relevant_passages(store: Store, entity_id: str) -> Iterator[Mention]:
         if not finding or finding.status not in ("judged", "copy"):
             continue
         page = pages.get(finding.page_key)
-        said = _unspaced("".join(p.text for p in _document(page.item).paragraphs)) if page else None
+        said = page and _unspaced("".join(p.text for p in document_of(page.item).paragraphs))
         paragraphs = record.item.get("paragraphs")
         for given in paragraphs if isinstance(paragraphs, list) else [paragraphs]:
             paragraph = given if isinstance(given, dict) else {"text": given}
@@ -63,9 +62,5 @@ def relevant_passages(store: Store, entity_id: str) -> Iterator[Mention]:
 
 
 def _unspaced(text: str) -> str:
-    return "".join(text.split())
-
-
-def _document(item: Mapping[str, Any]) -> Document:
-    paragraphs = (Paragraph(p["text"], p.get("heading") or "") for p in item["paragraphs"])
-    return Document(item.get("title") or "", tuple(paragraphs))
+    """A lone surrogate becomes a question mark, as it does in a stored page's document."""
+    return "".join(text.split()).encode(errors="replace").decode()

@@ -61,36 +61,37 @@ class Database:
 
     def _prepare(self, create: bool) -> None:
         with self.transaction("open") as connection:
-            exists = self._check_format(connection)
-            if not exists and not create:
+            tables = self._tables(connection)
+            if not tables and not create:
                 raise NoStore(f"there is no store at {self.name}")
             if self.is_sqlite and create:
                 _write_ahead(connection)
-            if exists:
+            if tables >= schema.metadata.tables.keys():
                 return
-            # Several jobs may find the store empty at the same moment.
+            # Several jobs may find tables missing at the same moment.
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
                 connection.execute(select(func.pg_advisory_xact_lock(_CREATION_LOCK)))
-            if not self._check_format(connection):
-                schema.metadata.create_all(connection)
+            is_new = not self._tables(connection)
+            schema.metadata.create_all(connection)
+            if is_new:
                 connection.execute(schema.version.insert(), {"version": schema.FORMAT})
 
-    def _check_format(self, connection: Connection) -> bool:
-        """Whether a store is there. Raises `StoreError` if something else is."""
+    def _tables(self, connection: Connection) -> set[str]:
+        """Their names, or none if no store is there. Raises `StoreError` if something else is."""
         tables = inspect(connection).get_table_names()
         if schema.version.name not in tables:
             # A server's database may be shared with other programs, but a file is one's own.
             if tables and self.is_sqlite:
                 raise StoreError(f"{self.name} is another program's database, not a store")
-            return False
+            return set()
         if (found := connection.scalar(select(schema.version.c.version))) != schema.FORMAT:
             raise StoreError(
                 f"the store {self.name} has format {found}, and this release reads "
                 f"format {schema.FORMAT}: upgrade l2q-crawl"
             )
-        return True
+        return set(tables)
 
     def _failure(self, purpose: str, error: BaseException | None) -> StoreError:
         cause = str(error).strip().partition("\n")[0]

@@ -132,6 +132,20 @@ class SourceRecord:
     received_at: float
 
 
+@dataclass(frozen=True, slots=True)
+class ErrorReportRecord:
+    """A fact of an entity's profile that a user has called wrong, as it stood then."""
+
+    entity_id: str
+    fact_id: str
+    aspect: str
+    kind: str  # field or passage
+    value: str
+    sources: list[dict[str, str]]  # each with `url` and `quote`
+    reported_at: float
+    parts: dict[str, str] = field(default_factory=dict)  # to know a field in other words
+
+
 Record = (
     RunRecord
     | EntityRecord
@@ -143,4 +157,5 @@ Record = (
     | FindingRecord
     | ItemRecord
     | SourceRecord
+    | ErrorReportRecord
 )

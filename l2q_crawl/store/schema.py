@@ -155,6 +155,18 @@ sources = _table(
     mentions=_Packed,
     received_at=Double,
 )
+error_reports = _table(
+    "error_reports",
+    primary="entity_id fact_id",
+    entity_id=Text,
+    fact_id=_Text,
+    aspect=_Text,
+    kind=Text,
+    value=_Text,
+    sources=JSON,
+    reported_at=Double,
+    parts=JSON,
+)
 
 TABLES: dict[type, Table] = {
     records.RunRecord: runs,
@@ -167,4 +179,5 @@ TABLES: dict[type, Table] = {
     records.FindingRecord: findings,
     records.ItemRecord: items,
     records.SourceRecord: sources,
+    records.ErrorReportRecord: error_reports,
 }

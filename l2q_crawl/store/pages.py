@@ -1,0 +1,29 @@
+"""Stored pages, read back as documents."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from l2q_crawl.store.records import ReplyRecord, RoundRecord
+from l2q_crawl.text.documents import Document, Paragraph
+
+if TYPE_CHECKING:  # SQLAlchemy is slow to import
+    from l2q_crawl.store.store import Store
+
+
+def document_of(item: Mapping[str, Any]) -> Document:
+    """Of a `PageRecord`'s item."""
+    paragraphs = (Paragraph(_text(p["text"]), _text(p.get("heading"))) for p in item["paragraphs"])
+    return Document(_text(item.get("title")), tuple(paragraphs))
+
+
+def vouched_urls(store: Store, rounds: Iterable[RoundRecord]) -> set[str]:
+    """The results of these rounds whose text the backend itself supplied."""
+    replies = store.get(ReplyRecord, {round_.call for round_ in rounds}).values()
+    return {result["url"] for reply in replies for result in reply.results if "document" in result}
+
+
+def _text(value: object) -> str:
+    """A user's spider may store a lone surrogate, which UTF-8 cannot hold."""
+    return str(value or "").encode(errors="replace").decode()
