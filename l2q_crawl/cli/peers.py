@@ -6,8 +6,9 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from l2q_crawl.cli.harvest import crawl, read_settings
+from l2q_crawl.cli.harvest import read_settings
 from l2q_crawl.crawl.peers import PeerHarvest
+from l2q_crawl.crawl.process import crawl
 from l2q_crawl.domain.domain_file import DomainFile
 from l2q_crawl.text.language import language_named
 

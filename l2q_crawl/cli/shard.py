@@ -4,7 +4,6 @@ import json
 import os
 import sys
 import time
-from argparse import Namespace
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,11 +12,12 @@ from threading import Event, Thread
 
 from scrapy.settings import Settings
 
-from l2q_crawl.cli.harvest import crawl, read_settings
 from l2q_crawl.cli.submit import BACKEND_SETTINGS
 from l2q_crawl.crawl.harvests import Ending
 from l2q_crawl.crawl.history import entity_id, harvest_id
 from l2q_crawl.crawl.job import Job, prepare_job
+from l2q_crawl.crawl.overrides import project_settings
+from l2q_crawl.crawl.process import crawl
 from l2q_crawl.errors import ConfigError, L2QError
 from l2q_crawl.fleet.batches import Batch, part_of
 from l2q_crawl.fleet.leases import Lease, Outcome, settle
@@ -69,7 +69,7 @@ def _settings(batch: Batch, lease: Lease, own: Mapping[str, str]) -> Settings:
     given = {**batch.terms.settings, **{k: v for k, v in own.items() if k not in foreign}}
     if lease.calls is not None:
         given["L2Q_MAX_QUERIES"] = str(lease.calls)
-    return read_settings(Namespace(settings=given, log_level=None))
+    return project_settings(given)
 
 
 def _job(batch: Batch, settings: Settings) -> Job:

@@ -43,7 +43,7 @@ def find_sources(paths: Iterable[str | Path], skip: Skip = log_skipped) -> Sourc
                     listed += read_listing(file.path)
                 except L2QError as error:
                     skip(str(file.path), reason_of(error))
-    return Sources(_fullest(listed), list(files.values()))
+    return Sources(fullest(listed), list(files.values()))
 
 
 def read_entries(paths: Iterable[str | Path], skip: Skip = log_skipped) -> Iterator[Entry]:
@@ -58,7 +58,7 @@ def read_entries(paths: Iterable[str | Path], skip: Skip = log_skipped) -> Itera
                 skip(str(file.path), reason_of(error))
 
 
-def _fullest(entries: Iterable[Entry]) -> list[Entry]:
+def fullest(entries: Iterable[Entry]) -> list[Entry]:
     """Two sources may hold one page, as a store and its feed do. The longer text is kept."""
     kept: dict[tuple[str, str], Entry] = {}
     for entry in entries:

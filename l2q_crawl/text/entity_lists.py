@@ -62,7 +62,7 @@ def _lines(path: Path) -> _Records:
                     f"{path}, line {number}: {line!r} has a tab; if this is a table, "
                     "give it a header with a column 'entity'"
                 )
-            if _tidy(line) and not re.match(r"#(\s|$)", line):
+            if tidy(line) and not re.match(r"#(\s|$)", line):
                 yield f"line {number}", {"entity": line}
 
 
@@ -91,7 +91,7 @@ def _table_records(path: Path) -> _Records:
 
 
 def _header(row: Row, place: str) -> Row:
-    header = list(map(_tidy, row))
+    header = list(map(tidy, row))
     while not header[-1]:
         header.pop()
     keys = [heading_key(heading) or heading for heading in header if heading]
@@ -141,13 +141,13 @@ def _entity(record: dict[str, Any]) -> Entity:
 def _text(value: object, role: str) -> str:
     if isinstance(value, list | dict | bool):
         raise ValueError(f"the {role} {json.dumps(value)[:200]} is not text")
-    text = "" if value is None else _tidy(str(value))
+    text = "" if value is None else tidy(str(value))
     if _FORMULA_ERROR.fullmatch(text):
         raise ValueError(f"the {role} is {text}, a formula's error")
     return text
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 

@@ -2,12 +2,14 @@
 
 import json
 import logging
+from collections.abc import Mapping
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.misc import load_object
 
 from l2q_crawl.errors import ConfigError
 
+LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 # Scrapy reads these as floats, though some of their defaults are integers.
 _FRACTIONAL = ("DELAY", "TIMEOUT", "INTERVAL", "JITTER", "SECONDS")
 _COMPONENTS = (
@@ -20,7 +22,20 @@ _COMPONENTS = (
 _NESTED = ("DOWNLOAD_SLOTS", "FEEDS")
 
 
-def check_setting(name: str, value: str, default: object) -> None:
+def project_settings(overrides: Mapping[str, str]) -> Settings:
+    """Raises `ConfigError`."""
+    settings = Settings()
+    settings.setmodule("l2q_crawl.settings", priority="project")
+    for name, value in overrides.items():
+        _check_setting(name, value, settings[name])
+        settings.set(name, value, priority="cmdline")
+    if (level := settings["LOG_LEVEL"].upper()) not in LOG_LEVELS:
+        raise ConfigError(f"LOG_LEVEL={level}: choose {', '.join(LOG_LEVELS)}")
+    settings.set("LOG_LEVEL", level, priority="cmdline")
+    return settings
+
+
+def _check_setting(name: str, value: str, default: object) -> None:
     """Raises `ConfigError` unless the value is of its default's kind."""
     try:
         if isinstance(default, bool):
