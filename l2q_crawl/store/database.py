@@ -56,6 +56,13 @@ class Database:
         except DBAPIError as error:
             raise self._failure(purpose, error.orig) from None
 
+    def lock_schema(self, connection: Connection) -> None:
+        """Several processes may find tables missing at the same moment."""
+        if self.is_sqlite:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.execute(select(func.pg_advisory_xact_lock(_CREATION_LOCK)))
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -68,11 +75,7 @@ class Database:
                 _write_ahead(connection)
             if tables >= schema.metadata.tables.keys():
                 return
-            # Several jobs may find tables missing at the same moment.
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                connection.execute(select(func.pg_advisory_xact_lock(_CREATION_LOCK)))
+            self.lock_schema(connection)
             is_new = not self._tables(connection)
             schema.metadata.create_all(connection)
             if is_new:

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from functools import partial
 from typing import Any
 
 from sqlalchemy import (
@@ -52,16 +53,18 @@ class _Packed(TypeDecorator[Any]):
         return value and json.loads(zlib.decompress(value))
 
 
-metadata = MetaData()
-
-
-def _table(name: str, /, primary: str, index: str = "", **types: Any) -> Table:
+def table_in(
+    metadata: MetaData, name: str, /, primary: str, index: str = "", **types: Any
+) -> Table:
     columns = (
         Column(column, type_, primary_key=column in primary.split(), index=column in index.split())
         for column, type_ in types.items()
     )
     return Table(f"l2q_{name}", metadata, *columns)
 
+
+metadata = MetaData()
+_table = partial(table_in, metadata)
 
 version = _table("format", primary="", version=Integer)
 runs = _table(
