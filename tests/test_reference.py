@@ -2,6 +2,7 @@
 
 import ast
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from support.runs import Bench
 from l2q_crawl import Addon, PageItem, settings, signals
 from l2q_crawl.backends.backend import Fault
 from l2q_crawl.backends.registry import BACKENDS, load_backend
+from l2q_crawl.cli.main import COMMANDS
 from l2q_crawl.crawl.config import ARGUMENTS, SETTINGS
 from l2q_crawl.crawl.guards.refusals import Reason
 from l2q_crawl.crawl.harvests import Ending, Loss
@@ -81,13 +83,20 @@ def keys():
     return {key.variable for name in BACKENDS if (key := getattr(load_backend(name), "key", None))}
 
 
+def extras():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    return project["optional-dependencies"]
+
+
 @pytest.mark.parametrize(
     ("header", "section", "in_code"),
     [
+        ("Command", "", lambda: COMMANDS),
+        ("Extra", "", extras),
         ("Argument", "", lambda: ARGUMENTS),
         ("Setting", "Settings", lambda: SETTINGS),
         ("Setting", "Scrapy's settings", scrapy_settings),
-        ("Variable", "Keys", keys),
+        ("Variable", "Environment", keys),
         ("Field", "", lambda: PageItem.__match_args__),
         ("Signal", "", lambda: [k for k, v in vars(signals).items() if type(v) is object]),
         ("`LOSS`", "", lambda: [*Loss, *Refusal, *Junk]),
