@@ -6,13 +6,14 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
 
 from l2q_crawl.arrays import Flags, Floats, Ints
 from l2q_crawl.aspects.classifier import AspectModel, Classifier
+from l2q_crawl.aspects.counterexamples import Counterexample, refitted
 from l2q_crawl.aspects.embeddings import Embeddings
 from l2q_crawl.aspects.features import Vectorizer, bags
 from l2q_crawl.aspects.sequence.relevance import fit_chain, held_out_chances
+from l2q_crawl.aspects.svm import fit_svm
 from l2q_crawl.text.corpus import LabelledPage
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.language import ENGLISH, Language
@@ -31,8 +32,12 @@ def train(
     advance: Callable[[], None],
     language: Language = ENGLISH,
     embedded: tuple[Embeddings, sparse.csr_array] | None = None,
+    counterexamples: Sequence[Counterexample] = (),
 ) -> Classifier:
-    """Fit on pages of at least two entities. `embedded` is what `Embeddings.fit` made of them."""
+    """Fit on pages of at least two entities. `embedded` is what `Embeddings.fit` made of them.
+
+    `counterexamples` enter the last fit alone: they are picked errors, and would skew any figure.
+    """
     pages = [page for page in pages if page.labels]
     vectorizer = Vectorizer.fit(
         b for p in pages for b in bags(p.document, Entity(p.entity), language)
@@ -71,8 +76,7 @@ def train(
                 model, crfs[aspect] = rival, fit_chain(odds, labels[:, n], sizes, sizes > 0)
         models.append(model)
     weights, bias = _fit(vectors, labels)
-    advance()
-    return Classifier(
+    classifier = Classifier(
         models,
         vectorizer,
         (slope * weights).astype(np.float32),
@@ -81,6 +85,11 @@ def train(
         embeddings,
         crfs,
     )
+    for n, aspect in enumerate(aspects):
+        if own := [example for example in counterexamples if example.aspect == aspect]:
+            classifier = refitted(classifier, own, n, vectors, labels[:, n], (slope[n], shift[n]))
+    advance()
+    return classifier
 
 
 def _is_clear(gains: Floats) -> bool:
@@ -90,14 +99,7 @@ def _is_clear(gains: Floats) -> bool:
 
 def _fit(vectors: sparse.csr_array, labels: Flags) -> tuple[Floats, Floats]:
     """A linear SVM for each column of labels: the weights and the biases."""
-
-    def fit_aspect(label: Flags) -> tuple[Floats, float]:
-        if label.all() or not label.any():
-            return np.zeros(vectors.shape[1]), 1.0 if label.any() else -1.0
-        model = LinearSVC(C=0.3, tol=0.1, dual=True, random_state=0).fit(vectors, label)
-        return model.coef_[0], model.intercept_[0]
-
-    weights, bias = zip(*map(fit_aspect, labels.T), strict=True)
+    weights, bias = zip(*(fit_svm(vectors, label) for label in labels.T), strict=True)
     return np.column_stack(weights), np.array(bias)
 
 

@@ -2,32 +2,22 @@
 
 import logging
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 
-from rich.console import Console
-
-from l2q_crawl.cli.display import shown_progress
 from l2q_crawl.cli.harvest import add_settings, assignment
-from l2q_crawl.cli.inspect import quality_table, summary
+from l2q_crawl.cli.lesson import EMBEDDINGS, NAMED_ENTITIES, Lesson
 from l2q_crawl.cli.paths import check_output, is_store
 from l2q_crawl.cli.peers import PeerCrawl
-from l2q_crawl.domain.artifact import Domain
-from l2q_crawl.domain.corrections import Answer, corrected, corrections_for, read_answers
-from l2q_crawl.domain.domain_file import DomainFile, checked_descriptions, read_domain_file
-from l2q_crawl.domain.harvested import HarvestedPage
-from l2q_crawl.domain.learning import LearningOptions, learn
+from l2q_crawl.cli.stores import open_store
+from l2q_crawl.domain.domain_file import checked_descriptions, read_domain_file
 from l2q_crawl.domain.stored_pages import stored_descriptions, stored_pages
-from l2q_crawl.domain.weak_labels import label_weakly
 from l2q_crawl.errors import ConfigError, InputError
-from l2q_crawl.querying.lexicon import read_word_lists
+from l2q_crawl.store.database import NoStore
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.corpus import read_corpus
 
 logger = logging.getLogger(__name__)
-
-_EMBEDDINGS, _NAMED_ENTITIES = "sentence-transformers/all-MiniLM-L6-v2", "en_core_web_sm"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -43,6 +33,11 @@ def configure(parser: ArgumentParser) -> None:
         metavar="SHEET",
         help="a filled-in sheet of `l2q review`",
     )
+    reports = parser.add_mutually_exclusive_group()
+    reports.add_argument(
+        "--store", help="the store whose error reports count (default: that of a harvest from here)"
+    )
+    reports.add_argument("--no-reports", action="store_true", help="use no error reports")
     add(
         "--aspect",
         type=assignment,
@@ -53,8 +48,8 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--language", metavar="CODE", help="of the pages (default: detected)")
     for flag, usual, purpose in [
-        ("--embeddings", _EMBEDDINGS, "classify with sentence embeddings too"),
-        ("--named-entities", _NAMED_ENTITIES, "take spaCy's named entities as types"),
+        ("--embeddings", EMBEDDINGS, "classify with sentence embeddings too"),
+        ("--named-entities", NAMED_ENTITIES, "take spaCy's named entities as types"),
     ]:
         add(flag, nargs="?", const=usual, metavar="MODEL", help=f"{purpose} (default: {usual})")
     add_settings(parser)
@@ -67,24 +62,29 @@ def run(args: Namespace) -> int:
         raise ConfigError("-s sets up the harvest of a DOMAIN.toml, and this source needs none")
     if args.aspect and not from_store:
         raise ConfigError("--aspect is for learning from a store; this source names its aspects")
+    if args.store and from_store:
+        raise ConfigError("--store names where error reports are, and a store has its own")
     if from_names:
         return _from_names(args)
     return _from_store(args) if from_store else _from_corpus(args)
 
 
 def _from_corpus(args: Namespace) -> int:
-    lesson = _Lesson(args)
+    lesson = Lesson(args)
     pages = read_corpus(Path(args.source))
-    answers = lesson.answers(sorted({aspect for page in pages for aspect in page.aspects}))
-    pages = corrected(pages, corrections_for((page.document for page in pages), answers))
-    with shown_progress() as progress:
-        domain = learn(pages, lesson.types, progress, lesson.options)
-    lesson.save(domain)
+    lesson.read_sheets(sorted({aspect for page in pages for aspect in page.aspects}))
+    if args.store:
+        with Store(args.store) as store:
+            lesson.read_reports(store)
+    elif not args.no_reports:
+        with suppress(NoStore), open_store(None) as store:
+            lesson.read_reports(store)
+    lesson.learn_from_labels(pages)
     return 0
 
 
 def _from_store(args: Namespace) -> int:
-    lesson = _Lesson(args)
+    lesson = Lesson(args)
     try:
         given = checked_descriptions({name.strip(): text for name, text in args.aspect})
     except ValueError as error:
@@ -93,17 +93,22 @@ def _from_store(args: Namespace) -> int:
         check_output(args.output, [Path(store.name)])
         if not (descriptions := stored_descriptions(store) | given):
             raise InputError(f"the store {store.name} holds no harvest")
-        answers = lesson.answers(list(descriptions))
+        lesson.read_sheets(list(descriptions))
+        if not args.no_reports:
+            lesson.read_reports(store)
         pages = stored_pages(store)
-    lesson.learn_weakly(pages, descriptions, answers)
+    lesson.learn_weakly(pages, descriptions)
     return 0
 
 
 def _from_names(args: Namespace) -> int:
     file = read_domain_file(Path(args.source))
     # All that can be wrong is found before the first call is paid for.
-    lesson = _Lesson(args, file)
-    answers = lesson.answers(list(file.aspects))
+    lesson = Lesson(args, file)
+    lesson.read_sheets(list(file.aspects))
+    if args.store:
+        with Store(args.store) as store:
+            lesson.read_reports(store)
     crawl = PeerCrawl(file, lesson.options.language, args)
     job = crawl.harvest.job
     check_output(args.output, [file.peers, *([Path(job.store.name)] if job.store else [])])
@@ -112,65 +117,11 @@ def _from_names(args: Namespace) -> int:
         return 0
     if not crawl.run():
         return 1
+    if job.store and not (args.store or args.no_reports):
+        lesson.read_reports(job.store)
     pages = crawl.harvest.pages()
     if missing := sorted(job.entities.keys() - {page.entity for page in pages}):
         names = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")
         logger.warning("no page was found for %d of the peers: %s", len(missing), names)
-    lesson.learn_weakly(pages, file.aspects, answers)
+    lesson.learn_weakly(pages, file.aspects)
     return 0
-
-
-class _Lesson:
-    """How to learn, and where to. A flag outranks the domain file, but sheets add up."""
-
-    def __init__(self, args: Namespace, file: DomainFile | None = None) -> None:
-        def chosen(name: str, usual: str = "") -> str:
-            value = getattr(args, name) or getattr(file, name, None)
-            return usual if value is True else str(value or "")
-
-        self._output: Path = args.output
-        self._sheets = [*(file.corrections if file else ()), *args.corrections]
-        check_output(self._output, [Path(args.source), *self._sheets])
-        self.types = read_word_lists(Path(folder)) if (folder := chosen("types")) else {}
-        self.options = LearningOptions(
-            chosen("language"),
-            chosen("embeddings", _EMBEDDINGS),
-            chosen("named_entities", _NAMED_ENTITIES),
-        )
-        self.options.check()
-
-    def answers(self, aspects: Sequence[str]) -> list[Answer]:
-        return read_answers(self._sheets, aspects)
-
-    def learn_weakly(
-        self,
-        pages: Sequence[HarvestedPage],
-        descriptions: Mapping[str, str],
-        answers: Sequence[Answer],
-    ) -> None:
-        corrections = corrections_for((page.document for page in pages), answers)
-        with shown_progress() as progress:
-            labelled = label_weakly(
-                pages, descriptions, corrections, self.options.language, progress
-            )
-            if not any(page.aspects for page in labelled):
-                raise InputError(
-                    f"no paragraph of the {len(labelled):,} pages stands out for any aspect; "
-                    "add peers, or describe the aspects in the pages' words"
-                )
-            for aspect in descriptions:
-                if not any(aspect in page.aspects for page in labelled):
-                    logger.warning("the aspect %r is left out: no paragraph fits it", aspect)
-            domain = learn(
-                labelled, self.types, progress, replace(self.options, descriptions=descriptions)
-            )
-        self.save(domain)
-        print(
-            "Precision and recall are measured against its own weak labels, not against the "
-            "truth. `l2q review` shows the paragraphs that it is least sure of."
-        )
-
-    def save(self, domain: Domain) -> None:
-        domain.save(self._output)
-        Console().print(quality_table(domain, domain.aspects))
-        print(f"Wrote {self._output}: {summary(domain)}")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from threadpoolctl import threadpool_limits
 
 from l2q_crawl.aspects import training
+from l2q_crawl.aspects.counterexamples import Counterexample
 from l2q_crawl.aspects.embeddings import Embeddings
 from l2q_crawl.aspects.encoder import Encoder
 from l2q_crawl.domain import seed_recall
@@ -49,6 +50,7 @@ def learn(
     types: dict[str, list[str]] | None = None,
     progress: Progress = silent,
     options: LearningOptions = LearningOptions(),
+    counterexamples: Sequence[Counterexample] = (),
 ) -> Domain:
     """Learn every aspect that the labels name. The pages' order has no effect."""
     pages = sorted(pages, key=lambda page: (page.entity, page.url))
@@ -67,7 +69,7 @@ def learn(
             advance = progress("Recognising names", len(pages))
             types = with_named_entities(types, pages, recogniser, language, advance)
         advance = progress("Training classifiers", training.STEPS)
-        classifier = training.train(pages, aspects, advance, language, embedded)
+        classifier = training.train(pages, aspects, advance, language, embedded, counterexamples)
         knowledge = learn_knowledge(
             pages, aspects, types, progress, None, language, options.descriptions
         )

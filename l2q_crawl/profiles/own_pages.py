@@ -47,7 +47,8 @@ def relevant_passages(store: Store, entity_id: str) -> Iterator[Mention]:
         if not finding or finding.status not in ("judged", "copy"):
             continue
         page = pages.get(finding.page_key)
-        said = page and _unspaced("".join(p.text for p in document_of(page.item).paragraphs))
+        read = document_of(page.item).paragraphs if page else ()
+        said = _unspaced("".join(p.text for p in read))
         paragraphs = record.item.get("paragraphs")
         for given in paragraphs if isinstance(paragraphs, list) else [paragraphs]:
             paragraph = given if isinstance(given, dict) else {"text": given}
@@ -55,7 +56,7 @@ def relevant_passages(store: Store, entity_id: str) -> Iterator[Mention]:
             score = paragraph.get("relevance", record.item.get("relevance"))
             if not isinstance(text, str) or not text.strip():
                 continue
-            if said is not None and _unspaced(text) not in said:  # reworded, and so no quote
+            if page and _unspaced(text) not in said:  # reworded, and so no quote
                 continue
             relevance = score if isinstance(score, int | float) and score >= 0 else _UNSCORED
             yield Mention(record.aspect, text, finding.url, text, confidence=relevance)

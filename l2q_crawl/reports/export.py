@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import IO
 
 from l2q_crawl.errors import ConfigError
-from l2q_crawl.reports.results import relevance_of
+from l2q_crawl.reports.items import relevance_of, without_reported
 from l2q_crawl.reports.rows import PAGE_FIELDS, Row, Table, flat, json_line, page_rows
 from l2q_crawl.store.records import ItemRecord
 from l2q_crawl.store.store import Store
@@ -23,7 +23,7 @@ def export(store: Store, format_: str, file: IO[bytes]) -> int:
 
 def _rows(store: Store) -> Iterator[Row]:
     for entity in store.entities():
-        records = store.read(ItemRecord, entity_id=entity.id)
+        records = without_reported(store, entity.id, store.read(ItemRecord, entity_id=entity.id))
         records.sort(key=lambda record: (record.aspect, -relevance_of(record.item)))
         yield from page_rows(entity, ((record.aspect, record.item) for record in records))
 

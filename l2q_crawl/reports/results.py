@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from l2q_crawl.domain.stored_pages import BACKGROUND
+from l2q_crawl.reports.items import relevance_of, without_reported
 from l2q_crawl.store.records import (
     EntityRecord,
     FindingRecord,
@@ -90,7 +91,8 @@ def all_results(store: Store) -> Iterator[EntityResult]:
 
 def results_of(store: Store, entity: EntityRecord) -> EntityResult:
     findings = store.read(FindingRecord, entity_id=entity.id)
-    items = store.read(ItemRecord, entity_id=entity.id)
+    delivered = store.read(ItemRecord, entity_id=entity.id)
+    items = without_reported(store, entity.id, delivered)
     ends = store.read(HarvestRecord, entity_id=entity.id)
     relevant = {item.address for item in items}
     rounds = _credited(store.read(RoundRecord, entity_id=entity.id), findings, relevant)
@@ -104,24 +106,14 @@ def results_of(store: Store, entity: EntityRecord) -> EntityResult:
         aspects[name].harvests.append(harvest)
     for record in sorted(items, key=lambda record: -relevance_of(record.item)):
         aspects[record.aspect].items.append(record.item)
-    left_out = Counter(_fate(finding) for finding in findings if finding.address not in relevant)
+    reported = {item.address for item in delivered} - relevant
+    left_out = Counter(
+        "reported" if finding.address in reported else _fate(finding)
+        for finding in findings
+        if finding.address not in relevant
+    )
     background = aspects.pop(BACKGROUND, AspectResult()).harvests
     return EntityResult(entity, dict(aspects), rounds, len(relevant), left_out, background)
-
-
-def relevance_of(item: Mapping[str, Any]) -> float:
-    """Of an item or a paragraph. A user's pipeline may have changed or removed any field."""
-    relevance = item.get("relevance")
-    return relevance if isinstance(relevance, int | float) else 0.0
-
-
-def passages_of(item: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """An item's paragraphs, each with a `text`."""
-    paragraphs = item.get("paragraphs") or []
-    return [
-        p if isinstance(p, Mapping) and isinstance(p.get("text"), str) else {"text": str(p)}
-        for p in (paragraphs if isinstance(paragraphs, list) else [paragraphs])
-    ]
 
 
 def _credited(

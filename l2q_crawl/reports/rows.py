@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from tempfile import TemporaryFile
 from typing import Any, Self
 
-from l2q_crawl.reports.results import EntityResult, passages_of, relevance_of
+from l2q_crawl.reports.items import passages_of, relevance_of
+from l2q_crawl.reports.results import EntityResult
 from l2q_crawl.store.records import EntityRecord
 
 Row = dict[str, Any]

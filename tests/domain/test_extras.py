@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scrapy.settings import Settings
 
+from l2q_crawl.aspects.counterexamples import Counterexample
 from l2q_crawl.aspects.embeddings import Embeddings
 from l2q_crawl.aspects.encoder import Encoder
 from l2q_crawl.crawl.job import prepare_job
@@ -54,6 +55,14 @@ def test_embeddings_recognise_an_aspect_in_words_that_no_peer_used(encoder, peer
     assert not domain.classifier.judge(page(), Entity("Zed"))["food"].relevant
     with pytest.raises(ArtifactError, match="no longer the model"):
         replace(domain.classifier.embeddings, digest="0").load()
+
+
+def test_a_counterexample_is_learned_with_embeddings_too(encoder, peers):
+    example = Counterexample("food", Entity("Zed"), page("Pizza, soup and cheese for dinner"), 0)
+    options = LearningOptions(embeddings=MODEL)
+    assert example.fools(learn(peers[:120], options=options).classifier)
+    domain = learn(peers[:120], options=options, counterexamples=[example])
+    assert not example.fools(domain.classifier)
 
 
 def test_a_model_in_a_folder_equals_that_on_the_hub(encoder, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 from support.crawls import L2Q_HARVEST
+from support.dossiers import report, store_page
 from support.web import Web
 
 from l2q_crawl.cli.main import main
@@ -18,11 +19,13 @@ from l2q_crawl.store.records import (
     digest,
 )
 from l2q_crawl.store.store import Store
+from l2q_crawl.text.documents import Document, Paragraph
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.tables import read_rows
 from l2q_crawl.text.urls import canonical_url
 
 ASPECTS = {"food": "restaurant, bakery, cheese, soup", "weather": "rain, snow, storm, fog"}
+MISLEADING = "In Elsewhere the chef soup dinner castle cheese and town local many visitors."
 
 
 def learn_from_names(folder, web, *settings):
@@ -79,6 +82,8 @@ def test_a_domain_is_learned_from_names_within_its_budget_and_resumably(
     artifact, database = tmp_path / "towns.l2q", tmp_path / ".scrapy" / "harvest.db"
     with Store(database, create=True) as store:
         store_listing(store, "Elsewhere", "food", {"https://a.example/": ("judged", "")})
+        store_page(store, "Elsewhere", "https://b.example/", [MISLEADING], ["food"])
+        report(store, "Elsewhere", MISLEADING)
 
     with Web() as web:
         web.publish(peers)
@@ -95,6 +100,7 @@ def test_a_domain_is_learned_from_names_within_its_budget_and_resumably(
         whole = learn_from_names(tmp_path, web)
         assert whole.returncode == 0, whole.stderr
         assert "left undone" not in whole.stderr and "its own weak labels" in whole.stdout
+        assert "harvest.db: used 1 of 1" in whole.stdout
         assert max(Counter(query.split()[0] for query in web.queries).values()) == 7
         assert set(names) < set(web.queries)
 
@@ -112,6 +118,10 @@ def test_a_domain_is_learned_from_names_within_its_budget_and_resumably(
     assert main(["learn", f"sqlite:///{database}", "-o", str(again), *options]) == 0
     assert Domain.load(again).aspects == ("food", "transport", "weather")
     assert food_accuracy(again, targets) > 0.9
+    assert "harvest.db: used 1 of 1" in capsys.readouterr().out
+    reported = Document("Elsewhere", (Paragraph(MISLEADING),)), Entity("Elsewhere")
+    for path in (artifact, again):
+        assert not Domain.load(path).classifier.judge(*reported)["food"].relevant
     assert main(["learn", f"sqlite:///{database}", "-o", str(database)]) == 2
     assert "the input itself" in capsys.readouterr().err
 

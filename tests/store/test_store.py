@@ -2,11 +2,18 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date
+from threading import Barrier
 
 import pytest
 
 from l2q_crawl.store.database import Database, NoStore, StoreError
-from l2q_crawl.store.records import EntityRecord, LossRecord, PageRecord, ReplyRecord
+from l2q_crawl.store.records import (
+    EntityRecord,
+    ErrorReportRecord,
+    LossRecord,
+    PageRecord,
+    ReplyRecord,
+)
 from l2q_crawl.store.store import Store
 
 
@@ -67,6 +74,22 @@ def test_jobs_can_create_and_write_one_store_at_once(location):
 
     with Store(location) as store:
         assert len(store.read(ReplyRecord)) == 182
+
+
+def test_readers_can_add_a_missing_table_at_once(location):
+    with Store(location, create=True) as store:
+        store.write([EntityRecord("1", "Ada")])
+        with store.database.transaction("age") as connection:
+            connection.exec_driver_sql("DROP TABLE l2q_error_reports")
+    together = Barrier(6)
+
+    def job(_):
+        together.wait()
+        with Store(location) as store:
+            return store.read(ErrorReportRecord), store.read(EntityRecord)
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(job, range(6))) == [([], [EntityRecord("1", "Ada")])] * 6
 
 
 def test_a_newer_store_is_refused(location):

@@ -1,0 +1,143 @@
+"""A store's error reports, as labels: this paragraph is not about that aspect."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from l2q_crawl.aspects.counterexamples import Counterexample
+from l2q_crawl.domain.corrections import Answer, paragraph_id
+from l2q_crawl.domain.harvested import Corrections, HarvestedPage
+from l2q_crawl.profiles.building import build_profile
+from l2q_crawl.profiles.own_pages import own_pages
+from l2q_crawl.profiles.scope import field_named
+from l2q_crawl.store.records import EntityRecord, ErrorReportRecord
+from l2q_crawl.store.store import Store
+from l2q_crawl.text.corpus import LabelledPage
+from l2q_crawl.text.documents import Document, Paragraph
+from l2q_crawl.text.entities import Entity
+
+
+class Obstacle(StrEnum):
+    NO_ASPECT = "on an aspect that this domain lacks"
+    NO_PARAGRAPH = "quoted by no stored paragraph"
+    SHARED = "in a paragraph that also states an unreported fact of its field"
+    ANSWERED = "answered otherwise in a review sheet"
+
+
+@dataclass(frozen=True, slots=True)
+class ReportLabels:
+    """What one report teaches, or else why it teaches nothing."""
+
+    examples: Sequence[Counterexample] = ()
+    obstacle: Obstacle | None = None
+
+
+def read_labels(
+    store: Store, aspects: Collection[str], answers: Iterable[Answer]
+) -> list[ReportLabels]:
+    """One for each of the store's reports."""
+    reports = defaultdict[str, list[ErrorReportRecord]](list)
+    for report in store.read(ErrorReportRecord):
+        reports[report.entity_id].append(report)
+    affirmed = {(answer.paragraph, answer.aspect) for answer in answers if answer.relevant}
+    labels: list[ReportLabels] = []
+    for key, record in sorted(store.get(EntityRecord, reports).items()):
+        subject = _Subject(store, record)
+        labels += (subject.labels(report, aspects, affirmed) for report in reports[key])
+    return labels
+
+
+def corrections_of_peers(
+    pages: Iterable[LabelledPage | HarvestedPage], examples: Iterable[Counterexample]
+) -> Corrections:
+    """Where a reported entity is a peer, its own label is wrong and must not be learned from."""
+    aspects = defaultdict[tuple[str, str], set[str]](set)
+    for example in examples:
+        for name in (example.entity.name, example.entity.seed):
+            aspects[name, example.text].add(example.aspect)
+    return {
+        (paragraph.text, aspect): False
+        for page in pages
+        for paragraph in page.document.paragraphs
+        for aspect in aspects.get((page.entity, paragraph.text), ())
+    }
+
+
+def obstacles(labels: Iterable[ReportLabels], learned: Collection[str]) -> Counter[Obstacle]:
+    """Of the reports that taught none of the aspects that were learned in the end."""
+    unused = (each for each in labels if not any(e.aspect in learned for e in each.examples))
+    return Counter(each.obstacle or Obstacle.NO_ASPECT for each in unused)
+
+
+class _Subject:
+    """An entity with reports. Its pages are read only if one of them fits the domain."""
+
+    def __init__(self, store: Store, record: EntityRecord) -> None:
+        self._store, self._record = store, record
+        self._entity = Entity(record.name, record.context, tuple(record.aliases), record.website)
+
+    def labels(
+        self,
+        report: ErrorReportRecord,
+        aspects: Collection[str],
+        affirmed: Collection[tuple[str, str]],
+    ) -> ReportLabels:
+        if not (called := [aspect for aspect in aspects if _concerns(report, aspect)]):
+            return ReportLabels(obstacle=Obstacle.NO_ASPECT)
+        places = dict.fromkeys(self._places(report))
+        examples = [Counterexample(a, self._entity, *place) for a in called for place in places]
+        if not examples:
+            return ReportLabels(obstacle=Obstacle.NO_PARAGRAPH)
+        if report.kind == "field":
+            examples = [e for e in examples if (report.aspect, e.text) not in self._bearers]
+        if not examples:
+            return ReportLabels(obstacle=Obstacle.SHARED)
+        examples = [e for e in examples if (paragraph_id(e.text), e.aspect) not in affirmed]
+        return ReportLabels(examples, None if examples else Obstacle.ANSWERED)
+
+    def _places(self, report: ErrorReportRecord) -> Iterator[tuple[Document, int]]:
+        for source in report.sources:
+            document = self._documents.get(source["url"], Document("", ()))
+            rows = _rows_quoting(document, source["quote"])
+            yield from ((document, row) for row in rows)
+            if not rows and report.kind == "passage":  # its page has changed since, or is gone
+                yield Document(document.title, (Paragraph(source["quote"]),)), 0
+
+    @cached_property
+    def _documents(self) -> Mapping[str, Document]:
+        pages = own_pages(self._store, self._record.id, self._entity)
+        return {page.url: page.document for page in pages}
+
+    @cached_property
+    def _bearers(self) -> set[tuple[str, str]]:
+        """Each field with the paragraphs that state a fact of it that nobody reported."""
+        return {
+            (fact.aspect, document.paragraphs[row].text)
+            for fact in build_profile(self._store, self._record, passages=0).facts
+            for source in fact.sources
+            if (document := self._documents.get(source.url))
+            for row in _rows_quoting(document, source.quote)
+        }
+
+
+def _concerns(report: ErrorReportRecord, aspect: str) -> bool:
+    if report.kind == "field":
+        return field_named(aspect) == report.aspect
+    return aspect.casefold() == report.aspect.casefold()
+
+
+def _rows_quoting(document: Document, quote: str) -> list[int]:
+    """The paragraphs that are the quote, or else those that hold it, or else are its lines."""
+    texts = [_unspaced(paragraph.text) for paragraph in document.paragraphs]
+    whole, lines = _unspaced(quote), set(map(_unspaced, quote.splitlines()))
+    return (
+        [row for row, text in enumerate(texts) if text == whole]
+        or [row for row, text in enumerate(texts) if whole and whole in text]
+        or [row for row, text in enumerate(texts) if text in lines]
+    )
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())

@@ -1,0 +1,133 @@
+import json
+import re
+
+import pytest
+from support.dossiers import profile_of, report, store_page
+
+from l2q_crawl.cli.main import main
+from l2q_crawl.profiles.aggregation import merged
+from l2q_crawl.profiles.error_reports import Reported, report_error, withdraw_report
+from l2q_crawl.profiles.mentions import Mention
+from l2q_crawl.store.records import ErrorReportRecord
+from l2q_crawl.store.store import Store
+
+ADA, HOME, OTHER = "Ada Quill", "https://one.example/quill", "https://two.example/quill"
+INTRODUCTION = "Ada Quill is a professor at Northfield University."
+THEFT = "Thieves take bags from parked cars near the old harbour of the capital at night."
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store(tmp_path / "harvest.db", create=True) as store:
+        yield store
+
+
+def values(store, name, aspect, **options):
+    return [f.value for f in profile_of(store, name, **options).facts if f.aspect == aspect]
+
+
+def test_ids_are_unique_and_depend_on_neither_other_facts_nor_sources(store, capsys):
+    texts = [INTRODUCTION, "She received her PhD from Southgate University in 2004.", "\ud800 x"]
+    store_page(store, ADA, HOME, texts, ["education", "career"])
+    assert main(["profile", ADA, "--store", store.name, "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    ids = [fact["id"] for fact in printed["facts"]]
+    assert len(set(ids)) == len(ids) == 8 and all(re.fullmatch(r"\w{16}", id_) for id_ in ids)
+    assert [event["fact_id"] for event in printed["timeline"]] == ids[:1]
+
+    store_page(store, ADA, OTHER, texts, ["education"])
+    assert {fact.id for fact in profile_of(store, ADA, passages=1).facts} < set(ids)
+
+
+def test_vague_mentions_that_fit_several_facts_do_not_share_an_id():
+    parts = [{"title": "Prize", "date": "2001"}, {"title": "Prize", "date": "2002"}]
+    parts += [{"title": "Prize"}] * 2
+    facts = merged(Mention("award", "Prize", HOME, "", each) for each in parts)
+    assert len({fact.id for fact in facts}) == len(facts) == 3
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+def test_a_report_is_kept_once_until_it_is_withdrawn_or_forgotten(database, tmp_path, request):
+    location = tmp_path / "a.db" if database == "sqlite" else request.getfixturevalue("postgres")
+    with Store(location, create=True) as store:
+        for name in ("Peru", "Chile"):
+            store_page(store, name, f"{HOME}/{name}", [THEFT], ["crime"])
+        (fact,) = profile_of(store, "Peru").facts
+        first = report_error(store, "Peru", fact)
+        assert first.sources == [{"url": f"{HOME}/Peru", "quote": THEFT}]
+        assert [report_error(store, "Peru", fact)] == store.read(ErrorReportRecord) == [first]
+        assert (values(store, "Peru", "crime"), values(store, "Chile", "crime")) == ([], [THEFT])
+
+        assert not withdraw_report(store, "Chile", fact.id)
+        assert not withdraw_report(store, "Peru", "\0\ud800")
+        assert withdraw_report(store, "Peru", fact.id)
+        assert profile_of(store, "Peru").facts == [fact]
+        for name in ("Peru", "Chile"):
+            report_error(store, name, fact)
+    assert main(["forget", "Peru", "--store", str(location)]) == 0
+    with Store(location) as store:
+        assert [each.entity_id for each in store.read(ErrorReportRecord)] == ["Chile"]
+
+
+def test_the_next_passage_takes_the_place_and_other_aspects_keep_theirs(store):
+    scams = "Taxi drivers at the airport often overcharge visitors."
+    store_page(store, "Peru", HOME, [THEFT], ["crime", "driving"])
+    store_page(store, "Peru", OTHER, [scams], ["crime"], relevance=0.6)
+    assert values(store, "Peru", "crime", passages=1) == [THEFT]
+    report(store, "Peru", "Thieves", aspect="crime")
+    assert values(store, "Peru", "crime", passages=1) == [scams]
+    assert values(store, "Peru", "driving") == [THEFT]
+
+
+@pytest.mark.parametrize(
+    ("reported", "later", "hidden"),
+    [
+        (THEFT, THEFT.upper(), True),
+        (THEFT, f"Take care. {THEFT} Do not leave more than 20 dollars in them.", True),
+        (THEFT, THEFT.replace("take", "often take").replace("night", "night in summer"), True),
+        (THEFT, THEFT.replace("take", "never take"), False),
+        (THEFT, THEFT.replace("old harbour", "new stadium"), False),
+        ("Crime", "Crime is rare in the north of the country.", False),
+    ],
+)
+def test_a_passage_stays_hidden_on_a_later_page(store, reported, later, hidden):
+    store_page(store, "Peru", HOME, [reported], ["crime"])
+    report(store, "Peru", reported)
+    store_page(store, "Peru", OTHER, [later], ["crime"], relevance=0.95)
+    assert values(store, "Peru", "crime") == ([] if hidden else [later])
+
+
+def test_a_field_stays_hidden_when_worded_more_fully_and_its_sentence_keeps_other_facts(store):
+    degrees = "She received her PhD from Southgate University and her BS from Eastwick College."
+    store_page(store, ADA, HOME, [INTRODUCTION, degrees])
+    phd = report(store, ADA, "Southgate", "field")
+    (other,) = values(store, ADA, "education")
+    assert "Eastwick" in other
+
+    fuller = "Ada Quill received her Ph.D. in Physics from Southgate University in 2004."
+    store_page(store, ADA, OTHER, [fuller])
+    assert values(store, ADA, "education") == [other] and not profile_of(store, ADA).timeline
+    withdraw_report(store, ADA, phd.fact_id)
+    assert [event.date for event in profile_of(store, ADA).timeline] == ["2004"]
+
+
+def test_a_reported_fact_conflicts_with_nothing(store):
+    for url, year in [(HOME, 2004), (OTHER, 2006)]:
+        degree = f"She received her PhD from Southgate University in {year}."
+        store_page(store, ADA, url, [INTRODUCTION, degree])
+    assert sum(bool(fact.conflicts) for fact in profile_of(store, ADA).facts) == 2
+    report(store, ADA, "2006", "field")
+    profile = profile_of(store, ADA)
+    assert not any(fact.conflicts for fact in profile.facts)
+    assert [event.date for event in profile.timeline] == ["2004"]
+
+
+def test_a_wrong_year_spares_the_other_years_and_a_vaguer_statement(store):
+    years = [{"date": "2001"}, {"date": "2002"}, {}]
+    mentions = [
+        Mention("award", f"Prize {n}", f"{HOME}/{n}", "", {"title": "Prize", **year})
+        for n, year in enumerate(years)
+    ]
+    report_error(store, ADA, merged(mentions)[0])
+    shown = merged(mentions, Reported(store, ADA).hides_field)
+    assert [fact.value for fact in shown] == ["Prize 1", "Prize 2"]
