@@ -17,6 +17,7 @@ COMMANDS = {
     "tune-search": "learn an index's ranking from known-item queries",
     "evaluate-search": "compare ranking models and type predictors on known-item queries",
     "harvest": "harvest pages about entities' aspects",
+    "serve": "serve the web app: type a name, watch the harvest, read the profile",
     "submit": "queue a harvest in shards for a fleet of workers",
     "worker": "harvest the shards that were submitted",
     "status": "show the progress, calls, cost and failures of submitted batches",

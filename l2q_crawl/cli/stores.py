@@ -14,14 +14,18 @@ def add_store_option(parser: ArgumentParser) -> None:
 
 
 def open_store(location: str | None) -> Store:
-    if location:
-        return Store(location)
+    return Store(store_location(location))
+
+
+def store_location(given: str | None) -> str:
+    if given:
+        return given
     # Scrapy is slow to load, and only the default needs it.
     from scrapy.utils.project import get_project_settings
 
-    from l2q_crawl.crawl.job import _default_store
+    from l2q_crawl.crawl.job import default_store
 
-    return Store(get_project_settings().get("L2Q_STORE") or _default_store())
+    return str(get_project_settings().get("L2Q_STORE") or default_store())
 
 
 def check_output(output: Path, store: Store) -> None:

@@ -186,12 +186,12 @@ def _open_store(config: Config) -> Store | None:
     from l2q_crawl.store.store import Store
 
     try:
-        return Store(config.store or _default_store(), create=not config.dry_run)
+        return Store(config.store or default_store(), create=not config.dry_run)
     except NoStore:
         return None
 
 
-def _default_store() -> Path:
+def default_store() -> Path:
     try:
         return Path(data_path(_STORE))
     except (NotConfigured, OSError):  # a project without scrapy.cfg, as on Scrapyd

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from mimetypes import guess_type
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from l2q_crawl.index.entries import Entry
 from l2q_crawl.index.files import TYPES
@@ -11,6 +12,9 @@ from l2q_crawl.store.pages import document_of
 from l2q_crawl.store.records import FindingRecord, ItemRecord, PageRecord
 from l2q_crawl.text.corpus import read_corpus
 from l2q_crawl.text.readers.formats import Format
+
+if TYPE_CHECKING:
+    from l2q_crawl.store.store import Store
 
 _CORPUS_SUFFIXES = (".jsonl", ".jl", ".ndjson", ".jsonl.gz", ".jl.gz", ".ndjson.gz")
 _SQLITE = b"SQLite format 3\0"
@@ -28,7 +32,10 @@ def is_listing(path: Path) -> bool:
 def read_listing(source: str | Path) -> list[Entry]:
     """Raises `InputError` or `StoreError`. Aspects serve as filters, and are never searched."""
     if is_database_url(source) or not _is_corpus(Path(source)):
-        return list(_harvested(source))
+        from l2q_crawl.store.store import Store  # SQLAlchemy is slow to import
+
+        with Store(source) as store:
+            return list(harvested_entries(store))
     return [
         Entry.of_document(page.url, "html", page.document, None, page.entity, page.aspects)
         for page in read_corpus(Path(source))
@@ -49,24 +56,21 @@ def _is_database(path: Path) -> bool:
         return False
 
 
-def _harvested(location: str | Path) -> Iterator[Entry]:
+def harvested_entries(store: "Store") -> Iterator[Entry]:
     """The whole text of each page that was about its entity: no namesake's, and no copies."""
-    from l2q_crawl.store.store import Store  # SQLAlchemy is slow to import
-
-    with Store(location) as store:
-        for entity in store.entities():
-            aspects: defaultdict[str, set[str]] = defaultdict(set)
-            for item in store.read(ItemRecord, entity_id=entity.id):
-                aspects[item.address].add(item.aspect)
-            findings = store.read(FindingRecord, entity_id=entity.id, status="judged")
-            pages = store.get(PageRecord, {finding.page_key for finding in findings})
-            for finding in findings:
-                if page := pages.get(finding.page_key):
-                    kind = _type(str(page.item.get("content_type")), finding.url)
-                    about = aspects[finding.address]
-                    yield Entry.of_document(
-                        finding.url, kind, document_of(page.item), None, entity.name, about
-                    )
+    for entity in store.entities():
+        aspects: defaultdict[str, set[str]] = defaultdict(set)
+        for item in store.read(ItemRecord, entity_id=entity.id):
+            aspects[item.address].add(item.aspect)
+        findings = store.read(FindingRecord, entity_id=entity.id, status="judged")
+        pages = store.get(PageRecord, {finding.page_key for finding in findings})
+        for finding in findings:
+            if page := pages.get(finding.page_key):
+                kind = _type(str(page.item.get("content_type")), finding.url)
+                about = aspects[finding.address]
+                yield Entry.of_document(
+                    finding.url, kind, document_of(page.item), None, entity.name, about
+                )
 
 
 def _type(content_type: str, url: str) -> str:

@@ -21,7 +21,7 @@ PLAIN_BYTES = 2_000_000
 
 
 def write_report(store: Store, file: IO[bytes]) -> Totals:
-    templates, totals = _templates(), Totals(store)
+    templates, totals = template_environment(), Totals(store)
     row, details = map(templates.get_template, ("row.html", "details.html"))
     # The totals stand above the entities, and are known only after them.
     with TemporaryFile() as rows:
@@ -46,7 +46,7 @@ def write_report(store: Store, file: IO[bytes]) -> Totals:
     return totals
 
 
-def _templates() -> Environment:
+def template_environment() -> Environment:
     templates = Environment(
         loader=PackageLoader("l2q_crawl.reports"),
         autoescape=True,

@@ -1,0 +1,89 @@
+"""Putting the routes, the guard and the error pages together."""
+
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
+
+from l2q_crawl.errors import L2QError
+from l2q_crawl.version import VERSION
+from l2q_crawl.web.guard import Guard
+from l2q_crawl.web.problems import NotReady, Problem, status_of
+from l2q_crawl.web.rendering import AsciiJSONResponse, is_for_api, problem, render
+from l2q_crawl.web.routes import about, entities, game, harvests, reports, search, sign_in
+from l2q_crawl.web.routes.inputs import complaint_of
+from l2q_crawl.web.site import Site
+
+_MOST_BYTES = 65_536  # of a request's body
+_RETRY_SECONDS = "2"
+
+
+def create_app(site: Site) -> FastAPI:
+    app = FastAPI(
+        title="l2q-crawl",
+        summary="Harvest entities' pages, and read, search and correct their profiles.",
+        version=VERSION,
+        docs_url=None,  # FastAPI's own pages load scripts from other hosts
+        redoc_url=None,
+        default_response_class=AsciiJSONResponse,
+        generate_unique_id_function=lambda route: route.name,
+        max_body_size=_MOST_BYTES,
+        exception_handlers={
+            L2QError: _refused,
+            NotReady: _not_ready,
+            RequestValidationError: _malformed,
+            HTTPException: _unrouted,
+            Exception: _crashed,
+        },
+    )
+    app.state.site = site
+    problems: dict[int | str, dict[str, Any]] = {
+        "4XX": {"model": Problem},
+        "503": {"model": Problem},
+    }
+    for feature in (harvests, entities, search, game, reports):
+        app.include_router(feature.api, prefix="/api", responses=problems)
+        app.include_router(feature.pages, include_in_schema=False)
+    for feature in (about, sign_in):
+        app.include_router(feature.pages, include_in_schema=False)
+    app.mount("/static", StaticFiles(packages=[("l2q_crawl.web", "static")]))
+    app.add_middleware(Guard, access=site.access)
+    if site.access.token:
+        bearer = {"token": {"type": "http", "scheme": "bearer"}}
+        app.openapi()["components"]["securitySchemes"] = bearer
+        app.openapi()["security"] = [{"token": []}]
+    return app
+
+
+async def _refused(request: Request, error: L2QError) -> Response:
+    return problem(request, status_of(error), str(error))
+
+
+async def _not_ready(request: Request, error: NotReady) -> Response:
+    status = status_of(error)
+    waits = request.method == "GET" and not is_for_api(request)
+    response = render(request, "indexing.html", status) if waits else await _refused(request, error)
+    response.headers["Retry-After"] = _RETRY_SECONDS
+    return response
+
+
+async def _malformed(request: Request, error: RequestValidationError) -> Response:
+    return problem(request, HTTPStatus.UNPROCESSABLE_ENTITY, complaint_of(error.errors()))
+
+
+async def _unrouted(request: Request, error: HTTPException) -> Response:
+    status = HTTPStatus(error.status_code)
+    missing = status is HTTPStatus.NOT_FOUND
+    response = problem(
+        request, status, "there is nothing at this address" if missing else error.detail
+    )
+    response.headers.update(error.headers or {})
+    return response
+
+
+async def _crashed(request: Request, error: Exception) -> Response:
+    message = "the app met an error of its own; the output of `l2q serve` has the details"
+    return problem(request, HTTPStatus.INTERNAL_SERVER_ERROR, message)

@@ -1,0 +1,81 @@
+"""Training type prediction on the game's queries, and measuring it on held-out ones."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from random import Random
+
+import numpy as np
+from sqlalchemy import select
+
+from l2q_crawl.search.experiment import evaluate, split
+from l2q_crawl.search.queries import KnownItem, locate
+from l2q_crawl.search.recipe import Recipe
+from l2q_crawl.search.searcher import Searcher
+from l2q_crawl.search.tuning import DEPTH, learn, reciprocal_rank
+from l2q_crawl.store.database import Database
+from l2q_crawl.web.catalogue import Catalogue
+from l2q_crawl.web.game.rounds import kept_queries
+from l2q_crawl.web.problems import Conflict
+from l2q_crawl.web.tables import training
+
+FEWEST_QUERIES = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    """Every query is scored by what was learned from the half that lacks its target."""
+
+    queries: int
+    types: int
+    accuracy: Mapping[str, float]  # of each method and combination in predicting the type
+    untrained_mrr: float  # mean reciprocal rank
+    trained_mrr: float
+    adopted: bool  # the app's search now ranks by it
+    trained_at: float
+
+
+def train(database: Database, catalogue: Catalogue) -> Training:
+    """What is learned is adopted unless it finds the held-out targets less well."""
+    collection = catalogue.collection
+    items = locate(collection, kept_queries(database), strict=False)
+    if len(items) < FEWEST_QUERIES:
+        raise Conflict(f"training needs {FEWEST_QUERIES} queries, and the game has {len(items)}")
+    first, second = split(items, Random(0))
+    folds = [evaluate(collection, first, second), evaluate(collection, second, first)]
+    sizes = [len(fold.items) for fold in folds]
+
+    def mean(values: list[float]) -> float:
+        return float(np.average(values, weights=sizes))
+
+    accuracy = {name: mean([fold.accuracy[name] for fold in folds]) for name in folds[0].accuracy}
+    after = mean([fold.mean_reciprocal_rank(fold.default) for fold in folds])
+    untrained = Searcher(collection, catalogue.untrained)
+    before = float(np.mean([_reciprocal_rank(untrained, item) for item in items]))
+    recipe = learn(collection, items).recipe if round(after - before, 6) >= 0 else None
+    outcome = Training(
+        len(items), len(collection.types), accuracy, before, after, bool(recipe), time.time()
+    )
+    row = {"id": 1, "outcome": asdict(outcome), "recipe": recipe and recipe.model_dump_json()}
+    with database.transaction("write to") as connection:
+        connection.execute(training.delete())
+        connection.execute(training.insert().values(row))
+    catalogue.rank_by(recipe)
+    return outcome
+
+
+def last_training(database: Database) -> Training | None:
+    with database.transaction("read") as connection:
+        outcome = connection.scalar(select(training.c.outcome))
+    return Training(**outcome) if outcome else None
+
+
+def trained_recipe(database: Database) -> Recipe | None:
+    with database.transaction("read") as connection:
+        recipe = connection.scalar(select(training.c.recipe))
+    return Recipe.model_validate_json(recipe) if recipe else None
+
+
+def _reciprocal_rank(searcher: Searcher, item: KnownItem) -> float:
+    evidence = searcher.evidence(item.query, searcher.statistics.words(item.query), DEPTH)
+    return reciprocal_rank(searcher.merged(evidence)[0], item.target)

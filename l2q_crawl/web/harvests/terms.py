@@ -1,0 +1,80 @@
+"""How the app harvests: what `l2q serve` was told, checked before any visitor comes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from l2q_crawl.crawl.config import Config
+from l2q_crawl.crawl.job import prepare_job
+from l2q_crawl.crawl.overrides import project_settings
+from l2q_crawl.crawl.subject import load_subject
+from l2q_crawl.errors import ConfigError
+
+_OF_AN_ENTITY = ("entity", "entities", "context", "aliases", "website")
+_STAND_IN = "example"
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    arguments: Mapping[str, str]
+    settings: Mapping[str, str]  # which may hold secrets, and so never reach the store
+    backend: str
+    aspects: tuple[str, ...]  # none if each visitor names one
+    queries: int
+    max_queries: int | None
+    price: float | None
+
+    def most_calls(self, aspects: int) -> int:
+        calls = aspects * self.queries
+        return calls if self.max_queries is None else min(calls, self.max_queries)
+
+    def checked_aspects(self, wanted: Sequence[str] | None, description: str) -> list[str]:
+        """None stands for all of them. Raises `ConfigError`."""
+        if not self.aspects:
+            if not wanted or len(wanted) > 1:
+                raise ConfigError("name one aspect to look for, such as awards or safety")
+            load_subject(Config.checked(self.arguments_for(wanted, description)))
+            return list(wanted)
+        if description:
+            raise ConfigError("this app knows its aspects, and takes no description")
+        if wanted is None:
+            return list(self.aspects)
+        if unknown := [aspect for aspect in wanted if aspect not in self.aspects]:
+            raise ConfigError(f"unknown aspect {unknown[0]!r}; choose {', '.join(self.aspects)}")
+        if not wanted:
+            raise ConfigError("choose at least one aspect")
+        return [aspect for aspect in self.aspects if aspect in wanted]
+
+    def arguments_for(self, aspects: Sequence[str], description: str) -> dict[str, Any]:
+        # As a list and a mapping, or a comma or a brace in a visitor's text would be syntax.
+        described = {"description": {aspects[0]: description}} if description else {}
+        return {**self.arguments, "aspect": list(aspects), **described}
+
+
+def read_terms(arguments: Mapping[str, str], settings: Mapping[str, str]) -> Terms | None:
+    """None without a backend. Raises `L2QError` for all that would fail every harvest."""
+    if given := [name for name in _OF_AN_ENTITY if name in arguments]:
+        raise ConfigError(f"-a {given[0]} has no place here: entities come from the query box")
+    scrapy_settings = project_settings(settings)
+    described = any(arguments.get(name) for name in ("domain", "aspect", "description"))
+    trial = {**arguments, "entity": _STAND_IN, **({} if described else {"aspect": _STAND_IN})}
+    config = Config.read(trial, scrapy_settings)
+    if config.dry_run:
+        raise ConfigError("L2Q_DRY_RUN has no place here: the query box shows the most calls")
+    if config.max_queries == 0:
+        raise ConfigError("L2Q_MAX_QUERIES=0 allows no harvest; leave out L2Q_BACKEND to only read")
+    if not config.backend and config.backends is None:
+        load_subject(config)
+        return None
+    job = prepare_job(trial, scrapy_settings)
+    if job.store:
+        job.store.close()
+    return Terms(
+        arguments,
+        settings,
+        job.config.backend,
+        job.aspects if described else (),
+        config.queries,
+        job.max_queries,
+        config.price,
+    )

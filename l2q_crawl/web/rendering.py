@@ -1,0 +1,85 @@
+"""Responses. Templates escape all that they print, and none of them marks text as safe."""
+
+import json
+from collections.abc import Iterator, Sequence
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import unquote, urlencode, urlsplit
+
+from jinja2 import ChoiceLoader, PackageLoader
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+
+from l2q_crawl.backends.urls import is_web_url
+from l2q_crawl.reports.page import template_environment
+from l2q_crawl.version import VERSION
+from l2q_crawl.web.views.marking import Span
+
+
+class AsciiJSONResponse(JSONResponse):
+    """A stored page may hold a lone surrogate, which UTF-8 cannot."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content, separators=(",", ":")).encode()
+
+
+def render(
+    request: Request, template: str, status: int = HTTPStatus.OK, /, **facts: Any
+) -> Response:
+    html = _templates.get_template(template).render(path=request.scope["path"], **facts)
+    return HTMLResponse(html.encode(errors="replace"), status)
+
+
+def problem(request: Request, status: HTTPStatus, message: str) -> Response:
+    if is_for_api(request):
+        return AsciiJSONResponse({"detail": message}, status)
+    return render(request, "problem.html", status, code=status, message=message)
+
+
+def see(path: str) -> Response:
+    """After a form, so that a reload does not send it again."""
+    return RedirectResponse(path, HTTPStatus.SEE_OTHER)
+
+
+def is_for_api(request: Request) -> bool:
+    path: str = request.scope["path"]
+    return path.startswith("/api/") or path == "/openapi.json"
+
+
+def _pieces(text: str, marks: Sequence[Span]) -> Iterator[tuple[str, bool]]:
+    """The text in order, each piece with whether it is marked."""
+    done = 0
+    for start, end in marks:
+        yield from ((text[done:start], False), (text[start:end], True))
+        done = end
+    yield text[done:], False
+
+
+def _link(path: str, **parameters: object) -> str:
+    query = urlencode({name: value for name, value in parameters.items() if value}, doseq=True)
+    return f"{path}?{query}" if query else path
+
+
+def _short_address(url: str) -> str:
+    """Of a web address, the true host comes first, whatever stands before an @."""
+    if not is_web_url(url):
+        return unquote(url.removeprefix("file://"))
+    parts = urlsplit(url)
+    return f"{parts.netloc.rpartition('@')[2]}{unquote(parts.path).rstrip('/')}"
+
+
+def _sentence(message: str) -> str:
+    return message[:1].upper() + message[1:] + ("" if message.endswith((".", "?", "!")) else ".")
+
+
+def _label(name: str) -> str:
+    words = name.replace("-", " ").replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
+_templates = template_environment()
+_templates.loader = ChoiceLoader([PackageLoader(f"l2q_crawl.{p}") for p in ("web", "reports")])
+_templates.globals.update(link=_link, version=VERSION)
+_templates.filters.update(
+    pieces=_pieces, short_address=_short_address, sentence=_sentence, label=_label
+)

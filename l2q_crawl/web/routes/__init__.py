@@ -1,0 +1,1 @@
+"""A module a feature. Its `pages` render what its `api` returns."""

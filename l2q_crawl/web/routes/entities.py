@@ -1,0 +1,118 @@
+"""The list of entities, their profiles, and error reports."""
+
+from http import HTTPStatus
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from l2q_crawl.profiles.error_reports import report_error, withdraw_report
+from l2q_crawl.profiles.passages import PASSAGES
+from l2q_crawl.store.records import ErrorReportRecord
+from l2q_crawl.web.guard import POLICY
+from l2q_crawl.web.rendering import render, see
+from l2q_crawl.web.routes.inputs import Id, PageNumber, Typed
+from l2q_crawl.web.site import ThisSite
+from l2q_crawl.web.views import entities
+from l2q_crawl.web.views.evidence import Evidence, evidence_of
+from l2q_crawl.web.views.profile import MOST_PASSAGES, ProfileView, fact_with, profile_of
+
+api, pages = APIRouter(tags=["Entities"]), APIRouter()
+
+_Passages = Annotated[int, Query(ge=0, le=MOST_PASSAGES, description="The most of an aspect.")]
+_SourceNumber = Annotated[int, Query(ge=0, description="Which of the fact's sources, from 0.")]
+_Place = Annotated[str, Form(pattern=r"^[\w-]{0,40}$")]  # where on the profile the button was
+
+
+@api.get("/entities")
+def list_entities(site: ThisSite, name: Typed = "", page: PageNumber = 1) -> entities.EntityList:
+    """Entities with their coverage of each aspect, by name, 25 a page."""
+    return entities.list_entities(site.store, name, page)
+
+
+@api.get("/entities/{entity_id}")
+def read_profile(site: ThisSite, entity_id: Id, passages: _Passages = PASSAGES) -> ProfileView:
+    """An entity's snapshot, facts, timeline, sources and error reports."""
+    return profile_of(site.store, entities.entity_with(site.store, entity_id), passages)
+
+
+@api.get("/entities/{entity_id}/facts/{fact_id}")
+def read_evidence(
+    site: ThisSite, entity_id: Id, fact_id: Id, source: _SourceNumber = 0
+) -> Evidence:
+    """The stored page that states a fact, with its words marked."""
+    return evidence_of(site.store, entities.entity_with(site.store, entity_id), fact_id, source)
+
+
+@api.put("/entities/{entity_id}/error-reports/{fact_id}")
+def report_fact(site: ThisSite, entity_id: Id, fact_id: Id) -> ErrorReportRecord:
+    """Report a fact or passage as wrong. It is hidden, and `l2q learn` takes it as a label."""
+    record = entities.entity_with(site.store, entity_id)
+    if earlier := site.store.read(ErrorReportRecord, entity_id=entity_id, fact_id=fact_id):
+        return earlier[0]
+    return report_error(site.store, entity_id, fact_with(site.store, record, fact_id))
+
+
+@api.delete("/entities/{entity_id}/error-reports/{fact_id}", status_code=HTTPStatus.NO_CONTENT)
+def restore_fact(site: ThisSite, entity_id: Id, fact_id: Id) -> None:
+    """Withdraw a report, if there is one."""
+    withdraw_report(site.store, entities.entity_with(site.store, entity_id).id, fact_id)
+
+
+@pages.get("/entities")
+def entity_list(
+    request: Request,
+    site: ThisSite,
+    name: Typed = "",
+    page: PageNumber = 1,
+) -> Response:
+    return render(request, "entities.html", listed=list_entities(site, name, page), name=name)
+
+
+@pages.get("/entities/{entity_id}")
+def profile(
+    request: Request,
+    site: ThisSite,
+    entity_id: Id,
+    passages: _Passages = PASSAGES,
+    reported: str = "",
+    portrait: bool = False,
+) -> Response:
+    response = render(
+        request,
+        "profile.html",
+        profile=read_profile(site, entity_id, passages),
+        harvests=site.desk.recent(1, entity_id),
+        passages=passages,
+        usual_passages=PASSAGES,
+        most_passages=MOST_PASSAGES,
+        reported=reported,
+        portrait=portrait,
+    )
+    if portrait:  # the visitor has asked for an image from another host
+        response.headers["Content-Security-Policy"] = f"{POLICY} http: https:"
+    return response
+
+
+@pages.get("/entities/{entity_id}/facts/{fact_id}")
+def evidence(
+    request: Request, site: ThisSite, entity_id: Id, fact_id: Id, source: _SourceNumber = 0
+) -> Response:
+    return render(
+        request, "evidence.html", evidence=read_evidence(site, entity_id, fact_id, source)
+    )
+
+
+@pages.post("/entities/{entity_id}/error-reports/{fact_id}")
+def press_report(
+    site: ThisSite, entity_id: Id, fact_id: Id, passages: _Passages = PASSAGES, place: _Place = ""
+) -> Response:
+    report_fact(site, entity_id, fact_id)
+    return see(f"/entities/{entity_id}?passages={passages}&reported={fact_id}#{place}")
+
+
+@pages.post("/entities/{entity_id}/error-reports/{fact_id}/withdraw")
+def press_restore(
+    site: ThisSite, entity_id: Id, fact_id: Id, passages: _Passages = PASSAGES
+) -> Response:
+    restore_fact(site, entity_id, fact_id)
+    return see(f"/entities/{entity_id}?passages={passages}#fact-{fact_id}")

@@ -1,0 +1,44 @@
+"""Search over the harvest and the indexed files."""
+
+from fastapi import APIRouter, Request, Response
+
+from l2q_crawl.web.rendering import render
+from l2q_crawl.web.routes.inputs import LAST_PAGE, Id, ResultPage, Typed
+from l2q_crawl.web.site import ThisSite
+from l2q_crawl.web.views.search import DocumentView, Results, document_with, results_for
+
+api, pages = APIRouter(tags=["Search"]), APIRouter()
+
+
+@api.get("/search")
+def search(
+    site: ThisSite, q: Typed = "", type: Typed = "", aspect: Typed = "", page: ResultPage = 1
+) -> Results:
+    """Ranked hits, ten a page. `type` may name several, by comma."""
+    types = type.lower().replace(",", " ").split()
+    return results_for(*site.librarian.catalogue(), q, types, aspect, page)
+
+
+@api.get("/documents/{document_id}")
+def read_document(site: ThisSite, document_id: Id, q: Typed = "") -> DocumentView:
+    """A hit's text, with the words of `q` marked."""
+    return document_with(site.catalogue(), document_id, q)
+
+
+@pages.get("/search")
+def search_page(
+    request: Request,
+    site: ThisSite,
+    q: Typed = "",
+    type: Typed = "",
+    aspect: Typed = "",
+    page: ResultPage = 1,
+) -> Response:
+    results = search(site, q, type, aspect, page)
+    asked = {"q": q, "type": type, "aspect": aspect}
+    return render(request, "search.html", results=results, last_page=LAST_PAGE, **asked)
+
+
+@pages.get("/documents/{document_id}")
+def document(request: Request, site: ThisSite, document_id: Id, q: Typed = "") -> Response:
+    return render(request, "document.html", document=read_document(site, document_id, q), q=q)

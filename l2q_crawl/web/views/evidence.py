@@ -1,0 +1,34 @@
+"""A fact's words in the stored page that states it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from l2q_crawl.profiles.facts import Fact, Source
+from l2q_crawl.store.pages import document_of
+from l2q_crawl.store.records import EntityRecord
+from l2q_crawl.store.store import Store
+from l2q_crawl.web.problems import NotFound
+from l2q_crawl.web.views.marking import Line, lines_of, with_quote
+from l2q_crawl.web.views.profile import fact_with, stored_pages
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    entity_id: str
+    name: str
+    fact: Fact
+    source: Source
+    fetched_at: float | None  # None if the store lacks the page
+    lines: Sequence[Line]  # none is marked if the quote is from the page's metadata
+
+
+def evidence_of(store: Store, record: EntityRecord, fact_id: str, number: int = 0) -> Evidence:
+    """Of the fact's source with this number, from 0."""
+    fact = fact_with(store, record, fact_id)
+    if number >= len(fact.sources):
+        raise NotFound("this fact has no such source")
+    source = fact.sources[number]
+    if not (page := stored_pages(store, record.id, [source.url]).get(source.url)):
+        return Evidence(record.id, record.name, fact, source, None, [])
+    lines = with_quote(lines_of(document_of(page.item)), source.quote)
+    return Evidence(record.id, record.name, fact, source, page.fetched_at, lines)

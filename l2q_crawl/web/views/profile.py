@@ -1,0 +1,121 @@
+"""A profile as ARISE-PIE lays it out: snapshot, details, timeline and sources."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from l2q_crawl.profiles.building import build_profile
+from l2q_crawl.profiles.facts import Event, Fact
+from l2q_crawl.profiles.passages import PASSAGES
+from l2q_crawl.reports.results import results_of
+from l2q_crawl.store.records import EntityRecord, ErrorReportRecord, FindingRecord, PageRecord
+from l2q_crawl.store.store import Store
+from l2q_crawl.web.problems import NotFound
+from l2q_crawl.web.views.entities import EntitySummary, summary_of
+
+MOST_PASSAGES = 50  # of an aspect
+_SHORT_FIELDS = (
+    "employment",
+    "contact",
+    "homepage",
+    "social",
+    "birthday",
+    "nationality",
+    "portrait",
+)
+_HIGHLIGHTS = 3  # passages in the snapshot of an entity that has none of those
+
+
+@dataclass(frozen=True, slots=True)
+class RankedSource:
+    url: str
+    title: str
+    confidence: float  # that of its surest fact
+    fact_ids: Sequence[str]  # the surest first
+
+
+@dataclass(frozen=True, slots=True)
+class ProfileView:
+    entity: EntitySummary
+    pages_read: int
+    snapshot: Sequence[Fact]
+    facts: Sequence[Fact]
+    timeline: Sequence[Event]  # the newest first
+    sources: Sequence[RankedSource]  # the surest first
+    error_reports: Sequence[ErrorReportRecord]
+    left_out: Mapping[str, int]  # the pages that were not relevant, by their fate
+
+
+def profile_of(store: Store, record: EntityRecord, passages: int = PASSAGES) -> ProfileView:
+    profile, result = build_profile(store, record, passages=passages), results_of(store, record)
+    entity = summary_of(result)
+    reports = store.read(ErrorReportRecord, entity_id=record.id)
+    return ProfileView(
+        entity,
+        profile.pages,
+        list(_short_fields(profile.facts)) or _highlights(profile.facts, entity),
+        profile.facts,
+        profile.timeline[::-1],
+        _ranked_sources(store, record.id, profile.facts),
+        sorted(reports, key=lambda report: -report.reported_at),
+        dict(result.left_out.most_common()),
+    )
+
+
+def fact_with(store: Store, record: EntityRecord, fact_id: str) -> Fact:
+    for passages in (PASSAGES, MOST_PASSAGES):  # the second takes longer
+        for fact in build_profile(store, record, passages=passages).facts:
+            if fact.id == fact_id:
+                return fact
+    raise NotFound(f"the profile of {record.name} has no such fact; it may have been reported")
+
+
+def stored_pages(store: Store, entity_id: str, urls: Sequence[str]) -> dict[str, PageRecord]:
+    """By the URL under which they were listed."""
+    wanted = set(urls)
+    findings = [f for f in store.read(FindingRecord, entity_id=entity_id) if f.url in wanted]
+    pages = store.get(PageRecord, {finding.page_key for finding in findings})
+    return {f.url: pages[f.page_key] for f in findings if f.page_key in pages}
+
+
+def _short_fields(facts: Sequence[Fact]) -> Iterator[Fact]:
+    """The surest of each kind, such as e-mail or phone, and of the posts the current one."""
+    for aspect in _SHORT_FIELDS:
+        own = [fact for fact in facts if (fact.kind, fact.aspect) == ("field", aspect)]
+        if aspect == "employment":
+            held = (fact for fact in own if _is_held(fact))
+            own = sorted(held, key=lambda fact: "start" not in fact.parts)
+        kinds: dict[str, Fact] = {}
+        for fact in own:
+            kind = min(fact.parts, default="") if aspect == "contact" else fact.parts.get("network")
+            kinds.setdefault(kind or "", fact)
+        yield from kinds.values()
+
+
+def _is_held(post: Fact) -> bool:
+    return post.parts.get("end", "present") == "present" and "date" not in post.parts
+
+
+def _highlights(facts: Sequence[Fact], entity: EntitySummary) -> list[Fact]:
+    """The best passages of the aspects that have most pages."""
+    best = {fact.aspect: fact for fact in reversed(facts) if fact.kind == "passage"}
+    covered = sorted(entity.coverage, key=lambda coverage: -coverage.pages)
+    return [best[each.aspect] for each in covered if each.aspect in best][:_HIGHLIGHTS]
+
+
+def _ranked_sources(store: Store, entity_id: str, facts: Sequence[Fact]) -> list[RankedSource]:
+    stated = defaultdict[str, list[Fact]](list)
+    for fact in sorted(facts, key=lambda fact: -fact.confidence):
+        for url in {source.url for source in fact.sources}:
+            stated[url].append(fact)
+    pages = stored_pages(store, entity_id, list(stated))
+    sources = [
+        RankedSource(
+            url,
+            str(pages[url].item.get("title") or "") if url in pages else "",
+            own[0].confidence,
+            [fact.id for fact in own],
+        )
+        for url, own in stated.items()
+    ]
+    return sorted(sources, key=lambda s: (-s.confidence, -len(s.fact_ids), s.url))

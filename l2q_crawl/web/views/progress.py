@@ -1,0 +1,68 @@
+"""An order as the progress tracker shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from l2q_crawl.reports.results import AspectResult, results_of
+from l2q_crawl.store.records import EntityRecord
+from l2q_crawl.store.store import Store
+from l2q_crawl.web.harvests.orders import FiredQuery, Order, State
+
+
+@dataclass(frozen=True, slots=True)
+class AspectProgress:
+    aspect: str
+    state: Literal["waiting", "searching", "done", "undone"]
+    pages: int  # that are relevant, so far
+    queries: Sequence[FiredQuery]
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    id: str
+    entity_id: str
+    name: str
+    context: str
+    description: str
+    state: State
+    reason: str  # why it did not finish
+    calls: int
+    most_calls: int
+    started_at: float
+    has_profile: bool
+    pages: int
+    aspects: Sequence[AspectProgress]
+
+
+def progress_of(store: Store, order: Order) -> Progress:
+    record = store.get(EntityRecord, [order.entity_id]).get(order.entity_id)
+    result = results_of(store, record) if record else None
+    found = result.aspects if result else {}
+    return Progress(
+        order.id,
+        order.entity_id,
+        order.name,
+        order.context,
+        order.description,
+        order.state,
+        order.reason,
+        order.calls,
+        order.most_calls,
+        order.started_at,
+        record is not None,
+        result.pages if result else 0,
+        [_aspect(order, name, found.get(name) or AspectResult()) for name in order.aspects],
+    )
+
+
+def _aspect(order: Order, name: str, result: AspectResult) -> AspectProgress:
+    queries = [query for query in order.queries if query.aspect == name]
+    pages = len(result.items)
+    # An ending from before this order says nothing yet: its pages may have expired.
+    ended = result.complete and result.harvests[-1].updated_at >= order.started_at
+    if ended or order.state is State.FINISHED:
+        return AspectProgress(name, "done", pages, queries)
+    if not order.state.live:
+        return AspectProgress(name, "done" if result.complete else "undone", pages, queries)
+    return AspectProgress(name, "searching" if queries else "waiting", pages, queries)

@@ -1,0 +1,37 @@
+"""The run report's figures, for the API."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from l2q_crawl.reports.results import Status
+from l2q_crawl.reports.totals import AspectTotals, Totals, Yield
+from l2q_crawl.store.records import RunRecord
+
+
+@dataclass(frozen=True, slots=True)
+class RunSummary:
+    run: RunRecord
+    paid_calls: int
+    free_calls: int
+    cost: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    entities: Mapping[Status, int]
+    pages: int  # that are relevant
+    cost: float | None  # of the runs that had a price
+    by_round: Mapping[int, Yield]
+    aspects: Mapping[str, AspectTotals]
+    left_out: Mapping[str, int]
+    runs: Sequence[RunSummary]
+
+
+def report_of(totals: Totals) -> Report:
+    runs = [
+        RunSummary(run, totals.paid[run.id], totals.reused[run.id], totals.cost_of(run))
+        for run in totals.runs
+    ]
+    by_round, aspects = dict(totals.by_round), dict(totals.aspects)
+    statuses, left_out = dict(totals.statuses), dict(totals.left_out)
+    return Report(statuses, totals.pages, totals.cost, by_round, aspects, left_out, runs)

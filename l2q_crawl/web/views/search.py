@@ -1,0 +1,92 @@
+"""Search results, and the documents that they lead to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from l2q_crawl.index.entries import Entry
+from l2q_crawl.search.passages import Passage, passage
+from l2q_crawl.web.catalogue import Catalogue, document_id
+from l2q_crawl.web.problems import NotFound
+from l2q_crawl.web.views.marking import Line, lines_of, with_words
+
+PAGE_SIZE = 10
+_IN_THE_LINES = ("title", "subject", "headings", "body")
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    id: str
+    url: str
+    type: str
+    title: str
+    entity: str
+    entity_id: str | None  # if the store has its profile
+    aspects: Sequence[str]
+    score: float
+    passage: Passage
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    hits: Sequence[Hit]
+    page: int
+    has_more: bool
+    documents: int  # that were searched
+    types: Sequence[str]  # to filter by
+    aspects: Sequence[str]
+    up_to_date: bool  # or else the newest pages are still being indexed
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentView:
+    id: str
+    url: str
+    type: str
+    title: str
+    entity: str
+    entity_id: str | None
+    details: Mapping[str, str]  # such as a message's sender
+    lines: Sequence[Line]
+
+
+def hits_for(
+    catalogue: Catalogue, query: str, places: range, types: Sequence[str] = (), aspect: str = ""
+) -> list[Hit]:
+    hits = []
+    for hit in catalogue.searcher.search(query, places.stop, types=types, aspect=aspect)[
+        places.start :
+    ]:
+        if found := catalogue.read(hit.id):
+            entry, owner = found
+            about = sorted(entry.aspects), hit.score, passage(entry.fields, query)
+            hits.append(Hit(*_identity(entry), owner, *about))
+    return hits
+
+
+def results_for(
+    catalogue: Catalogue, up_to_date: bool, query: str, types: Sequence[str], aspect: str, page: int
+) -> Results:
+    start, collection = (page - 1) * PAGE_SIZE, catalogue.collection
+    hits = hits_for(catalogue, query, range(start, start + PAGE_SIZE + 1), types, aspect)
+    return Results(
+        hits[:PAGE_SIZE],
+        page,
+        len(hits) > PAGE_SIZE,
+        len(collection),
+        list(collection.types),
+        sorted(collection.aspects),
+        up_to_date,
+    )
+
+
+def document_with(catalogue: Catalogue, id: str, query: str = "") -> DocumentView:
+    if not (found := catalogue.find(id)):
+        raise NotFound("there is no such document; it may have been removed")
+    entry, owner = found
+    details = {name: text for name, text in entry.fields.items() if name not in _IN_THE_LINES}
+    lines = with_words(lines_of(entry.document), query)
+    return DocumentView(*_identity(entry), owner, details, lines)
+
+
+def _identity(entry: Entry) -> tuple[str, str, str, str, str]:
+    return document_id(entry.url), entry.url, entry.type, entry.title, entry.entity
