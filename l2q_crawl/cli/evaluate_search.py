@@ -5,20 +5,18 @@ from pathlib import Path
 from random import Random
 
 from l2q_crawl.cli.display import shown_progress
-from l2q_crawl.cli.tune_search import QUERIES_HELP
+from l2q_crawl.cli.real_queries import add_query_options, real_queries
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.index.collection import Collection
 from l2q_crawl.search.experiment import evaluate, split
-from l2q_crawl.search.queries import STYLES, generate, locate, read_queries, sample_targets
+from l2q_crawl.search.queries import STYLES, generate, locate, sample_targets
 from l2q_crawl.search.results import tables, write_runs
 from l2q_crawl.search.tuning import TARGETS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER", type=Path, help="made by `l2q index`")
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("--queries", metavar="FILE", type=Path, help=QUERIES_HELP)
-    source.add_argument(
+    add_query_options(parser).add_argument(
         "--style",
         choices=STYLES,
         help="generate words from distinct fields, or from the body alone (default: both)",
@@ -37,8 +35,8 @@ def run(args: argparse.Namespace) -> int:
     if args.targets < 2:
         raise ConfigError("--targets must be at least 2")
     collection, random = Collection.open(args.folder), Random(args.seed)
-    if args.queries:
-        items = locate(collection, read_queries(args.queries))
+    if queries := real_queries(args):
+        items = locate(collection, queries)
     else:
         targets = sample_targets(collection, args.targets, random)
         items = generate(collection, targets, [args.style] if args.style else STYLES, random)

@@ -4,20 +4,20 @@ import argparse
 from pathlib import Path
 
 from l2q_crawl.cli.display import shown_progress
+from l2q_crawl.cli.real_queries import add_query_options, real_queries
 from l2q_crawl.search.passages import one_line
 from l2q_crawl.search.tuning import tune
-
-QUERIES_HELP = "real queries: a line has a query, a tab, and the wanted document's URL or path"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER", type=Path, help="made by `l2q index`")
-    parser.add_argument("--queries", metavar="FILE", type=Path, help=QUERIES_HELP)
+    add_query_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    queries = real_queries(args)
     with shown_progress() as progress:
-        recipe = tune(args.folder, progress, args.queries)
+        recipe = tune(args.folder, progress, queries)
     for name, own in recipe.types.items():
         print(f"{one_line(name)}: {own.model}")
     if recipe.combination:

@@ -17,7 +17,6 @@ from l2q_crawl.search.queries import (
     KnownItem,
     generate,
     locate,
-    read_queries,
     sample_targets,
 )
 from l2q_crawl.search.ranking import MODELS, Model
@@ -62,10 +61,12 @@ def silent(title: str, steps: int) -> Callable[[], None]:
     return lambda: None
 
 
-def tune(folder: Path, progress: Progress = silent, queries: Path | None = None) -> Recipe:
-    """Learn from a file of real queries, or those given last time, or else generated ones."""
+def tune(
+    folder: Path, progress: Progress = silent, queries: Sequence[tuple[str, str]] | None = None
+) -> Recipe:
+    """Learn from real queries and their URLs, or those given last time, or else generated ones."""
     collection = Collection.open(folder)
-    real = read_queries(queries) if queries else Recipe.load(folder).real_queries
+    real = queries or Recipe.load(folder).real_queries
     items = locate(collection, real, strict=queries is not None)
     if not items:
         random = Random(0)
