@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from l2q_crawl.backends.urls import is_web_url
+from l2q_crawl.profiles.facts import Fact, timeline_of
 from l2q_crawl.reports.page import template_environment
 from l2q_crawl.version import VERSION
 from l2q_crawl.web.views.marking import Span
@@ -68,6 +69,12 @@ def _short_address(url: str) -> str:
     return f"{parts.netloc.rpartition('@')[2]}{unquote(parts.path).rstrip('/')}"
 
 
+def _newest_first(facts: Sequence[Fact]) -> list[Fact]:
+    """Those without a date keep their order, at the end."""
+    dates = {event.fact_id: event.date for event in timeline_of(facts)}
+    return sorted(facts, key=lambda fact: dates.get(fact.id, ""), reverse=True)
+
+
 def _sentence(message: str) -> str:
     return message[:1].upper() + message[1:] + ("" if message.endswith((".", "?", "!")) else ".")
 
@@ -81,5 +88,9 @@ _templates = template_environment()
 _templates.loader = ChoiceLoader([PackageLoader(f"l2q_crawl.{p}") for p in ("web", "reports")])
 _templates.globals.update(link=_link, version=VERSION)
 _templates.filters.update(
-    pieces=_pieces, short_address=_short_address, sentence=_sentence, label=_label
+    pieces=_pieces,
+    newest_first=_newest_first,
+    short_address=_short_address,
+    sentence=_sentence,
+    label=_label,
 )
