@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/installed-demo
 	$(BIN)/python examples/factbook/demo.py demo
 
-# The tests run the demo too. Those that need a missing server are skipped, and say so.
+# The tests run the demo too. Those that need a missing server or browser are skipped, and say so.
 test: .venv/installed-demo .venv/installed-dev .venv/installed-fleet
 	$(BIN)/python -m pytest -rfEs
 

@@ -1,11 +1,13 @@
 """The demo, on fewer peers than `make demo` takes."""
 
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from support.apps import started
 
 from l2q_crawl.text.corpus import read_corpus
 
@@ -34,6 +36,14 @@ def test_the_demo_finds_the_energy_pages_of_an_unseen_country(tmp_path):
     for item in feed:
         assert f'round {item["round"]}, "{item["query"]}"' in demo.stdout
         assert f'"{item["query"]}" found' in demo.stdout
+
+    # `true` stands in for the browser that it opens.
+    command = [*shlex.split(demo.stdout.splitlines()[-1]), "--port", "0"]
+    with started(command, BROWSER="true") as app:
+        assert "Australia" in app.get("/").text
+        for country in (peers[0].entity, "kenya"):
+            end = app.progress(app.order(country, aspects=["energy", "geography"]))
+            assert (end["state"], end["pages"] > 5) == ("finished", True)
 
 
 def test_an_unknown_country_is_refused(tmp_path):

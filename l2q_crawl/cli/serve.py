@@ -13,6 +13,7 @@ import uvicorn
 from l2q_crawl.cli.harvest import add_arguments, add_settings, given_settings
 from l2q_crawl.cli.stores import add_store_option, store_location
 from l2q_crawl.errors import ConfigError
+from l2q_crawl.index.collection import Collection
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.access import TOKEN_VARIABLE, Access
 from l2q_crawl.web.app import create_app
@@ -63,6 +64,8 @@ def run(args: Namespace) -> int:
     location = store_location(
         _either("--store", args.store, "L2Q_STORE", settings.get("L2Q_STORE"))
     )
+    if args.index:
+        Collection.open(args.index)  # so that a mistake shows now, and not at the first search
     with _listener(args.host, args.port) as listener:
         terms = read_terms({**arguments, "domain": domain}, {**settings, "L2Q_STORE": location})
         with Store(location, create=True) as store:

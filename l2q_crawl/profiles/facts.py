@@ -22,7 +22,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    id: str = field(init=False)  # of what it says, whoever says so
+    id: str = field(default="", kw_only=True)  # always that of what it says, whoever says so
     aspect: str
     value: str
     confidence: float

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from l2q_crawl.index.collection import Collection
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.access import Access
 from l2q_crawl.web.catalogue import Catalogue
@@ -19,7 +18,7 @@ from l2q_crawl.web.tables import create_tables
 
 
 class Site:
-    """Raises `L2QError` if the index or the store cannot be used."""
+    """Raises `StoreError` if the store cannot be written to."""
 
     def __init__(
         self,
@@ -29,8 +28,6 @@ class Site:
         caps: Caps | None = None,
         access: Access | None = None,
     ) -> None:
-        if index:
-            Collection.open(index)
         create_tables(store.database)
         self.store, self.access = store, access or Access()
         self.desk = Desk(store, terms, caps or Caps())

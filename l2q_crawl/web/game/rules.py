@@ -46,7 +46,7 @@ class Referee:
 
     def __init__(self, database: Database, catalogue: Callable[[], Catalogue]) -> None:
         self._database, self._catalogue = database, catalogue
-        self._random, self._lock = Random(), Lock()
+        self.random, self._lock = Random(), Lock()
 
     def rounds(self, game_id: str) -> list[Round]:
         if not (rounds := rounds_of(self._database, game_id)):
@@ -93,7 +93,7 @@ class Referee:
 
     def _deal(self, game_id: str, player: str, earlier: list[Round]) -> None:
         drawn = self._draw({id for round_ in earlier for id in round_.documents})
-        (target, owner), now = self._random.choice(drawn), time.time()
+        (target, owner), now = self.random.choice(drawn), time.time()
         round_ = Round(
             game_id,
             earlier[-1].number + 1 if earlier else 1,
@@ -112,7 +112,7 @@ class Referee:
         types = list(catalogue.collection.types.values())
         drawn: dict[str, tuple[Entry, str | None]] = {}
         for draw in range(_DRAWS if types else 0):
-            number = self._random.choice(self._random.choice(types))
+            number = self.random.choice(self.random.choice(types))
             id = document_id(catalogue.collection.urls[number])
             suits = id not in seen and catalogue.collection.lengths[number].sum() >= _FEWEST_WORDS
             if (suits or draw >= _DRAWS // 2) and (found := catalogue.read(number)):

@@ -1,0 +1,62 @@
+"""A small web, and a store that one real crawl has filled from it."""
+
+import json
+import shutil
+
+import pytest
+from fastapi.testclient import TestClient
+from support.crawls import run_crawl
+from support.people import ASPECTS, publish_people
+from support.web import Web
+
+from l2q_crawl.store.store import Store
+from l2q_crawl.web.app import create_app
+from l2q_crawl.web.site import Site
+
+
+@pytest.fixture
+def web():
+    with Web() as web:
+        yield web
+
+
+@pytest.fixture(scope="session")
+def _harvested(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("harvested")
+    (folder / "names.txt").write_text("Ada Quill\nPeru\nÉire\n", "utf-8")
+    arguments = {"entities": "names.txt", "description": json.dumps(ASPECTS), "queries": 1}
+    with Web() as web:
+        publish_people(web)
+        crawl = run_crawl(folder, arguments, {"L2Q_BACKEND": "searxng", "L2Q_BACKEND_URL": web.url})
+    assert crawl.status == 0, crawl.log
+    return folder / "harvest.db"
+
+
+@pytest.fixture
+def store(_harvested, tmp_path):
+    with Store(shutil.copy(_harvested, tmp_path)) as store:
+        yield store
+
+
+@pytest.fixture
+def visit(store):
+    """Makes a client of an app in this process, which cannot harvest."""
+
+    def visit(**options):
+        site = Site(options.pop("store", store), **options)
+        site.referee.random.seed(0)
+        return TestClient(create_app(site), "http://localhost:8642")
+
+    return visit
+
+
+@pytest.fixture
+def client(visit):
+    return visit()
+
+
+@pytest.fixture
+def ada(client):
+    """The path of her profile."""
+    (entity,) = client.get("/api/entities?name=ada").json()["entities"]
+    return f"/entities/{entity['id']}"

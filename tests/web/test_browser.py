@@ -1,0 +1,189 @@
+"""The pages in headless Chromium. L2Q_CHROMIUM names its program, if that is not on the PATH."""
+
+import json
+import os
+import shutil
+from threading import Event
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support.apps import served, settings_for
+from support.people import ASPECTS, MARKUP, PIES, PLANTED, publish_people
+from support.servers import free_port, missing
+from support.web import Answer
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
+DESCRIBED = ("-a", f"description={json.dumps(ASPECTS)}", "-a", "queries=2")
+PHONE = {"width": 360, "height": 700}
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = os.environ.get("L2Q_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+    if not program:
+        missing("the browser tests need Chromium: put it on the PATH, or name it in L2Q_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    """It notes its requests. A script's error or a breach of the policy fails the test."""
+    with browser.new_context() as context:
+        page, errors = context.new_page(), []
+        page.asked = []
+        page.on("request", lambda request: page.asked.append(request.url))
+        page.on("pageerror", errors.append)
+        page.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
+        yield page
+        assert not errors
+
+
+def tab_to(page, target):
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        if target.evaluate("element => element === document.activeElement"):
+            return
+    pytest.fail(f"the keyboard does not reach {target}")
+
+
+def press(page, target):
+    tab_to(page, target)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def test_by_keyboard_from_the_query_box_to_a_profile_a_report_and_a_search(page, web, tmp_path):
+    publish_people(web)
+    answer, go_on = web.search, Event()
+    web.search = lambda *call: go_on.wait(100) and answer(*call)
+    store, port = tmp_path / "new.db", free_port()
+    with served(store, *DESCRIBED, *settings_for(web), port=port) as app:
+        page.goto(app.url)
+        expect(page.get_by_label("Name", exact=True)).to_be_focused()
+        page.keyboard.type("Ada Quill")
+        expect(page.locator("output")).to_have_text("4 search calls")
+        page.get_by_text("Aspects:").press("Enter")
+        page.get_by_label("Awards").press("Space")
+        expect(page.locator("output")).to_have_text("2 search calls")
+        page.get_by_label("Awards").press("Space")
+        press(page, page.get_by_role("button", name="Harvest"))
+        expect(page.locator(".query").first).to_contain_text("Ada Quill")
+        page.reload()
+        expect(page.get_by_role("img", name="searching")).to_have_count(2)
+        tab_to(page, page.get_by_role("link", name="Profile so far"))
+
+    expect(page.get_by_text("The app does not answer")).to_be_visible()
+    with served(store, *DESCRIBED, *settings_for(web), port=port) as app:
+        go_on.set()
+        expect(page.get_by_role("img", name="done")).to_have_count(2)
+        expect(page.get_by_text("The app does not answer")).to_be_hidden()
+        expect(page.get_by_role("link", name="Read the profile")).to_be_focused()
+        page.keyboard.press("Enter")
+
+        expect(page.locator("#timeline li").first).to_contain_text("Lantern Prize")
+        press(page, page.locator(".facts").get_by_role("link", name=PIES))
+        expect(page.locator("mark")).to_have_text(PIES)
+        expect(page.get_by_text("It rained that day.")).to_be_visible()
+
+        page.go_back()
+        row = page.get_by_role("row").filter(has_text="saffron")
+        press(page, row.get_by_role("button", name="Report an error"))
+        expect(row).to_have_count(0)
+        page.get_by_role("button", name="Undo").click()
+        row.get_by_role("button", name="Report an error").click()
+        expect(page.locator("#reports")).to_contain_text("saffron")
+
+        page.get_by_role("link", name="Search").click()
+        expect(page.get_by_role("searchbox")).to_be_focused()
+        page.keyboard.type("lantern cheese")
+        page.get_by_label("Aspect").select_option("awards")
+        press(page, page.get_by_role("button", name="Search"))
+        expect(page.locator(".hit mark")).to_have_text(["Lantern"])
+    assert all(url.startswith(app.url) for url in page.asked)
+
+
+def test_markup_in_pages_and_names_stays_text_on_every_page(page, web, tmp_path):
+    publish_people(web)
+    page.set_viewport_size(PHONE)
+
+    def check(words=MARKUP):
+        expect(page.locator("main")).to_contain_text(words, use_inner_text=False)
+        assert page.locator("script, img").count() == 2  # the app's own script and icon
+        assert page.evaluate("window.ran") is None
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+    with served(tmp_path / "new.db", *settings_for(web), "-a", "queries=1") as app:
+        for name, aspect in [("Ada Quill", f"food {MARKUP}"), (MARKUP, "food")]:
+            page.goto(app.url)
+            page.get_by_label("Name", exact=True).fill(name)
+            page.get_by_label("Aspect").fill(aspect)
+            page.get_by_label("Its words").fill(ASPECTS["food"])
+            page.get_by_role("button", name="Harvest").click()
+            expect(page.locator("#state")).to_contain_text("Finished")
+            check()
+        for section in ("Harvest", "Report", "Entities"):
+            page.get_by_role("navigation").get_by_role("link", name=section).click()
+            check()
+
+        page.get_by_role("link", name="Ada Quill").click()
+        check(PLANTED)
+        profile = page.url
+        page.locator(".facts").get_by_role("link", name="Ada Quill wrote").click()
+        expect(page.locator("mark")).to_have_text(PLANTED)
+        check()
+        page.get_by_role("button", name="Report an error").click()
+        expect(page.locator("#reports")).to_contain_text(PLANTED)
+        check()
+
+        page.goto(f"{app.url}/search")
+        page.get_by_role("searchbox").fill(MARKUP)
+        page.keyboard.press("Enter")
+        check()
+        expect(page.get_by_role("searchbox")).to_have_value(MARKUP)
+        page.locator(".hit h3 a").first.click()
+        check(PLANTED)
+
+        assert all(url.startswith(app.url) and not url.endswith("/planted") for url in page.asked)
+        page.goto(profile)
+        with page.expect_request(f"{web.url}/portrait.png"):
+            page.get_by_role("link", name="Load it from 127.0.0.1").click()
+
+
+def test_a_round_of_the_game(page, store):
+    with served(store.name) as app:
+        page.goto(f"{app.url}/games")
+        page.get_by_label("Your name").fill(MARKUP[:40])
+        page.keyboard.press("Enter")
+        texts = {}
+        for nth in ("first", "second"):
+            expect(page.get_by_role("heading", level=1)).to_contain_text(f"Remember the {nth}")
+            texts[nth] = page.locator(".sheet").inner_text()
+            page.get_by_role("button", name="I have it").press("Enter")
+        expect(page.get_by_role("searchbox")).to_be_focused()
+        wanted = page.get_by_role("heading", level=1).inner_text().split()[2]
+        page.get_by_role("searchbox").fill("quokka")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("status")).to_contain_text("Queries left: 4")
+        page.get_by_role("searchbox").fill(texts[wanted][:400])
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", level=1)).to_have_text("Found at rank 1: 9 points")
+        assert page.evaluate("window.ran") is None
+
+
+def test_another_sites_page_can_neither_start_a_harvest_nor_read(page, web, store):
+    with served(store.name, *DESCRIBED, *settings_for(web)) as app:
+        form = f'<form method=post action="{app.url}/harvests"><input name=name value=Peru>'
+        other = f"{form}<input name=aspects value=food><button>Send</button></form>"
+        page.goto(web.add("/other", Answer(200, other.encode(), {"Content-Type": "text/html"})))
+        read = "url => fetch(url).then(response => response.text(), () => 'refused')"
+        assert page.evaluate(read, f"{app.url}/api/entities") == "refused"
+        send = "([url, body]) => fetch(url, {method: 'POST', mode: 'no-cors', body}).catch(() => 0)"
+        page.evaluate(send, [f"{app.url}/api/harvests", json.dumps({"name": "Peru"})])
+        page.get_by_role("button", name="Send").click()
+
+        expect(page.get_by_role("alert")).to_contain_text("Another site cannot use this app")
+        assert app.get("/api/harvests").json() == []
