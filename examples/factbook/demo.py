@@ -15,6 +15,7 @@ from textwrap import shorten
 from factbook import Record, read_countries
 
 WIDTH = 100
+PROGRAM = shutil.which("l2q", path=sysconfig.get_path("scripts")) or "l2q"
 
 
 def main() -> None:
@@ -37,12 +38,14 @@ def main() -> None:
 
     print(f"1. Learn which queries pay off, from {len(peers)} countries' labelled pages.")
     l2q("learn", folder / "peers.jsonl", "-o", folder / "factbook.l2q")
-    print(f"\n2. Index the other {len(targets)} without their labels. They stand in for the web.")
-    l2q("index", folder / "targets.jsonl", "-o", folder / "index")
+    print(f"\n2. Index the pages of all {len(countries)} countries. They stand in for the web.")
+    l2q("index", folder / "peers.jsonl", folder / "targets.jsonl", "-o", folder / "index")
     print(f"\n3. Harvest the {args.aspect} pages of {args.entity}, which is not among the peers.")
     found = harvest(folder, args.entity, args.aspect)
     print_pages(found)
     print_score(found, countries[args.entity], args.aspect)
+    print("\n4. Open the result in the web app, and type another country there:\n")
+    print(serve_command(folder))
 
 
 def write_corpus(path: Path, pages: Iterable[Record]) -> None:
@@ -52,9 +55,20 @@ def write_corpus(path: Path, pages: Iterable[Record]) -> None:
 def l2q(*arguments: str | Path) -> None:
     """Show a command and run it, from the environment that runs this script."""
     print(f"$ l2q {shlex.join(map(str, arguments))}\n", flush=True)
-    program = shutil.which("l2q", path=sysconfig.get_path("scripts")) or "l2q"
-    if status := subprocess.run([program, *arguments], check=False).returncode:
+    if status := subprocess.run([PROGRAM, *arguments], check=False).returncode:
         sys.exit(status)
+
+
+def backend(folder: Path) -> list[str]:
+    return ["-s", "L2Q_BACKEND=index", "-s", f"L2Q_BACKEND_URL={folder / 'index'}"]
+
+
+def serve_command(folder: Path) -> str:
+    """With the program's path, since its environment need not be active."""
+    program, here = Path(PROGRAM), Path.cwd()
+    shown = program.relative_to(here) if program.is_relative_to(here) else program
+    files = ["--store", str(folder / "harvest.db"), "--domain", str(folder / "factbook.l2q")]
+    return shlex.join([str(shown), "serve", *files, *backend(folder), "--open"])
 
 
 def harvest(folder: Path, entity: str, aspect: str) -> list[Record]:
@@ -65,7 +79,7 @@ def harvest(folder: Path, entity: str, aspect: str) -> list[Record]:
         "harvest",
         *("-a", f"entity={entity}", "-a", f"aspect={aspect}"),
         *("-a", f"domain={folder / 'factbook.l2q'}"),
-        *("-s", "L2Q_BACKEND=index", "-s", f"L2Q_BACKEND_URL={folder / 'index'}"),
+        *backend(folder),
         *("-s", f"L2Q_STORE={folder / 'harvest.db'}"),
         *("-s", f"LOG_FILE={log}", "-O", feed),
     )
