@@ -44,6 +44,8 @@ def main() -> None:
     training = generate(collection, learned, STYLES, random)
     scored = {name: ids for name, ids in collection.types.items() if len(ids) >= LEAST_DOCUMENTS}
     targets = sorted({id for ids in scored.values() for id in ids}.difference(learned))
+    if not targets:
+        parser.error(f"the index is too small: tuning alone takes {TARGETS} of its documents")
     flat, depth = flat_bm25(collection), min(DEPTH, len(collection))
     searchers = {"default": Searcher.open(args.index), "untuned": Searcher(collection)}
     for style in STYLES:

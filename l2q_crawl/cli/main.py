@@ -46,14 +46,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(arguments)
     try:
         status: int = args.run(args)
-        sys.stdout.flush()
+        print(end="", flush=True)  # so that a closed pipe shows here
     except L2QError as error:
         print(f"l2q: error: {error}", file=sys.stderr)
         return 2
     except BrokenPipeError:
         # The reader has left, as `head` does. Python's last flush must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return 1
     except KeyboardInterrupt:
         print("l2q: interrupted", file=sys.stderr)
         return 130
