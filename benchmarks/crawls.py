@@ -29,13 +29,18 @@ class Measurement:
     stats: dict[str, int]
 
 
-def harvest(server: str, names: Sequence[str], arguments: Mapping[str, object]) -> Measurement:
-    """With a new store, and a feed."""
+def harvest(
+    server: str,
+    names: Sequence[str],
+    arguments: Mapping[str, object],
+    store: Path = Path("harvest.db"),
+) -> Measurement:
+    """With a feed. The store is a new one, and is kept only if its path is absolute."""
     settings = {
         "L2Q_BACKEND": "searxng",
         "L2Q_BACKEND_URL": server,
         "L2Q_PRIVATE_HOSTS": "127.0.0.1",
-        "L2Q_STORE": "harvest.db",
+        "L2Q_STORE": store,
         "L2Q_RESULTS": 5,
     }
     command = ["crawl", "harvest", "-O", "feed.jsonl", *_options("-s", settings)]

@@ -140,13 +140,13 @@ def _best_model(
         advance()
     chosen = {}
     for model, weights in _BODY_WEIGHTS.items():
-        chosen[model] = weights[_clearly_best([ranks[model, weight] for weight in weights])]
+        chosen[model] = weights[clearly_best([ranks[model, weight] for weight in weights])]
     models = sorted(MODELS, key=lambda model: model != "MFLM")
-    winner = models[_clearly_best([ranks[model, chosen[model]] for model in models])]
+    winner = models[clearly_best([ranks[model, chosen[model]] for model in models])]
     return winner, {model: {BODY: weight} for model, weight in chosen.items()}
 
 
-def _clearly_best(results: Sequence[Sequence[float]]) -> int:
+def clearly_best(results: Sequence[Sequence[float]]) -> int:
     """The row that gains most on the first, less two standard errors. Luck seldom wins so."""
     if len(results[0]) < 2:
         return 0

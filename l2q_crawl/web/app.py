@@ -65,7 +65,11 @@ async def _refused(request: Request, error: L2QError) -> Response:
 async def _not_ready(request: Request, error: NotReady) -> Response:
     status = status_of(error)
     waits = request.method == "GET" and not is_for_api(request)
-    response = render(request, "indexing.html", status) if waits else await _refused(request, error)
+    response = (
+        render(request, "loading.html", status, doing=str(error))
+        if waits
+        else problem(request, status, f"{error}; try again in a moment")
+    )
     response.headers["Retry-After"] = _RETRY_SECONDS
     return response
 

@@ -1,20 +1,26 @@
 """All that the routes work with."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request
 
+from l2q_crawl.index import storage
+from l2q_crawl.search import recipe
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.access import Access
 from l2q_crawl.web.catalogue import Catalogue
+from l2q_crawl.web.directory import Directory
 from l2q_crawl.web.game.rules import Referee
 from l2q_crawl.web.game.training import trained_recipe
 from l2q_crawl.web.harvests.desk import Caps, Desk
 from l2q_crawl.web.harvests.terms import Terms
-from l2q_crawl.web.librarian import Librarian
+from l2q_crawl.web.problems import NotReady
 from l2q_crawl.web.tables import create_tables
+from l2q_crawl.web.upkeep import FIGURES, NAMES, PAGES, Upkeep, state_of
+from l2q_crawl.web.views.report import totals_of
 
 
 class Site:
@@ -31,11 +37,31 @@ class Site:
         create_tables(store.database)
         self.store, self.access = store, access or Access()
         self.desk = Desk(store, terms, caps or Caps())
-        self.librarian = Librarian(store, index, partial(trained_recipe, store.database))
+        files = [index / storage.FILE_NAME, index / recipe.FILE_NAME] if index else []
+        self.documents = Upkeep(
+            lambda: Catalogue(store, index, trained_recipe(store.database)),
+            partial(state_of, store.database, PAGES, files),
+            "the documents are being indexed",
+        )
+        self._names = Upkeep(
+            partial(Directory, store),
+            partial(state_of, store.database, NAMES),
+            "the entities are being listed",
+        )
+        self.totals = Upkeep(
+            partial(totals_of, store),
+            partial(state_of, store.database, FIGURES),
+            "the runs are being added up",
+        )
         self.referee = Referee(store.database, self.catalogue)
+        with suppress(NotReady):
+            self.directory()  # the first page needs it
+
+    def directory(self) -> Directory:
+        return self._names.get()[0]
 
     def catalogue(self) -> Catalogue:
-        return self.librarian.catalogue()[0]
+        return self.documents.get()[0]
 
 
 async def _site_of(request: Request) -> Site:

@@ -12,16 +12,17 @@ from l2q_crawl.search.recipe import Recipe
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.game.training import trained_recipe
 
-FILLER = "plan budget review meeting draft notes travel summary agenda report".split()
+FILLER = "review meeting draft notes travel summary agenda report".split()
 
 
 @pytest.fixture
 def index(tmp_path):
-    """Each document ends in a word of its own."""
+    """Each document ends in a word that one of the other type has too, and a word of its own."""
     (folder := tmp_path / "files").mkdir()
     rng = random.Random(0)
-    for number in range(30):
-        mail, note = (" ".join([*rng.sample(FILLER, 8), f"{own}{number}"]) for own in "mn")
+    for number in range(60):
+        shared = " ".join([*rng.sample(FILLER, 8), "plan budget", f"pair{number}"])
+        mail, note = (f"{shared} {own}{number}" for own in "mn")
         (folder / f"{number}.eml").write_bytes(message("Hello", mail))
         (folder / f"{number}.txt").write_text(note)
     update_index([folder], tmp_path / "index")
@@ -107,16 +108,21 @@ def test_the_queries_train_and_evaluate_type_prediction(desktop, index, capsys):
     assert "needs 20 queries" in desktop.post("/api/training").json()["detail"]
     assert main(["tune-search", str(index), "--store", desktop.store.name]) == 2
     assert "play the game" in capsys.readouterr().err
-    while desktop.get("/api/games").json()["queries"] < 44:
+    asked = set()
+    while len(asked) < 44:
         player = Player(desktop)
         target = player.memorize()
+        if (pair := f"pair{own_word(target)[1:]}") in asked:
+            continue
+        asked.add(pair)
         # Both types use both words alike, so only the queries can teach this habit.
         habit = "plan" if target["type"] == "email" else "budget"
-        player.do("attempts", query=f"{habit} {own_word(target)}")
+        player.do("attempts", query=f"{habit} {pair}")
 
     training = desktop.post("/api/training").json()
     assert (training["queries"], training["types"], training["adopted"]) == (44, 2, True)
     assert training["accuracy"]["QQL"] > 0.9
+    assert training["trained_mrr"] > training["untrained_mrr"] + 0.1
     assert trained_recipe(desktop.store.database).log["email"]["plan"] > 0
     assert "the search now uses it" in desktop.get("/games").text
 
@@ -124,6 +130,16 @@ def test_the_queries_train_and_evaluate_type_prediction(desktop, index, capsys):
         assert main([command, str(index), "--store", desktop.store.name]) == 0
     assert "Type accuracy" in capsys.readouterr().out
     assert len(Recipe.load(index).real_queries) == 44
+
+
+def test_training_that_gains_nothing_leaves_the_search_alone(desktop):
+    while desktop.get("/api/games").json()["queries"] < 20:
+        player = Player(desktop)
+        player.do("attempts", query=own_word(player.memorize()))
+
+    training = desktop.post("/api/training").json()
+    assert (training["untrained_mrr"], training["adopted"]) == (1, False)
+    assert trained_recipe(desktop.store.database) is None
 
 
 def test_queries_for_a_forgotten_entitys_pages_go_with_it(client, store):

@@ -31,7 +31,7 @@ def test_the_list_has_coverage_and_pages_and_filters(client, store):
     assert (first["total"], last["page"], last["pages"]) == (33, 2, 2)
     listed = {entity["name"]: entity for entity in first["entities"] + last["entities"]}
     assert len(listed) == 33
-    assert list(listed).index("filler 00") < list(listed).index("Peru")
+    assert [*listed][:3] == ["Ada Quill", "Éire", "filler 00"]
     assert {c["aspect"]: c["pages"] for c in listed["Ada Quill"]["coverage"]} == {
         "awards": 1,
         "food": 2,

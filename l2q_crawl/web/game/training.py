@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from random import Random
+from statistics import fmean
 
 import numpy as np
 from sqlalchemy import select
@@ -12,7 +13,7 @@ from l2q_crawl.search.experiment import evaluate, split
 from l2q_crawl.search.queries import KnownItem, locate
 from l2q_crawl.search.recipe import Recipe
 from l2q_crawl.search.searcher import Searcher
-from l2q_crawl.search.tuning import DEPTH, learn, reciprocal_rank
+from l2q_crawl.search.tuning import DEPTH, clearly_best, learn, reciprocal_rank
 from l2q_crawl.store.database import Database
 from l2q_crawl.web.catalogue import Catalogue
 from l2q_crawl.web.game.rounds import kept_queries
@@ -36,7 +37,7 @@ class Training:
 
 
 def train(database: Database, catalogue: Catalogue) -> Training:
-    """What is learned is adopted unless it finds the held-out targets less well."""
+    """What is learned is adopted if it clearly finds the held-out targets better."""
     collection = catalogue.collection
     items = locate(collection, kept_queries(database), strict=False)
     if len(items) < FEWEST_QUERIES:
@@ -44,17 +45,19 @@ def train(database: Database, catalogue: Catalogue) -> Training:
     first, second = split(items, Random(0))
     folds = [evaluate(collection, first, second), evaluate(collection, second, first)]
     sizes = [len(fold.items) for fold in folds]
-
-    def mean(values: list[float]) -> float:
-        return float(np.average(values, weights=sizes))
-
-    accuracy = {name: mean([fold.accuracy[name] for fold in folds]) for name in folds[0].accuracy}
-    after = mean([fold.mean_reciprocal_rank(fold.default) for fold in folds])
+    accuracy = {
+        name: float(np.average([fold.accuracy[name] for fold in folds], weights=sizes))
+        for name in folds[0].accuracy
+    }
     untrained = Searcher(collection, catalogue.untrained)
-    before = float(np.mean([_reciprocal_rank(untrained, item) for item in items]))
-    recipe = learn(collection, items).recipe if round(after - before, 6) >= 0 else None
+    tested = [pair for fold in folds for pair in zip(fold.items, fold.default, strict=True)]
+    before = [_reciprocal_rank(untrained, item) for item, _ in tested]
+    after = [reciprocal_rank(ranking, item.target) for item, ranking in tested]
+    adopted = clearly_best([before, after]) == 1
+    recipe = learn(collection, items).recipe if adopted else None
+    types = len(collection.types)
     outcome = Training(
-        len(items), len(collection.types), accuracy, before, after, bool(recipe), time.time()
+        len(items), types, accuracy, fmean(before), fmean(after), adopted, time.time()
     )
     row = {"id": 1, "outcome": asdict(outcome), "recipe": recipe and recipe.model_dump_json()}
     with database.transaction("write to") as connection:

@@ -26,7 +26,7 @@ _Place = Annotated[str, Form(pattern=r"^[\w-]{0,40}$")]  # where on the profile 
 @api.get("/entities")
 def list_entities(site: ThisSite, name: Typed = "", page: PageNumber = 1) -> entities.EntityList:
     """Entities with their coverage of each aspect, by name, 25 a page."""
-    return entities.list_entities(site.store, name, page)
+    return entities.list_entities(site.store, site.directory().matching(name), page)
 
 
 @api.get("/entities/{entity_id}")

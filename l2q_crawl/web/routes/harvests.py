@@ -12,7 +12,7 @@ from l2q_crawl.web.problems import status_of
 from l2q_crawl.web.rendering import render, see
 from l2q_crawl.web.routes.inputs import Id, Typed, Words, complaint_of
 from l2q_crawl.web.site import Site, ThisSite
-from l2q_crawl.web.views.entities import as_stored, list_entities
+from l2q_crawl.web.views.entities import list_entities
 from l2q_crawl.web.views.progress import Progress, progress_of
 
 api, pages = APIRouter(tags=["Harvests"]), APIRouter()
@@ -39,7 +39,7 @@ def read_offer(site: ThisSite) -> Offer:
 @api.post("/harvests", status_code=HTTPStatus.ACCEPTED)
 def start_harvest(site: ThisSite, wanted: HarvestRequest) -> Progress:
     """Start a harvest in a process of its own, or carry on one that was left undone."""
-    entity = as_stored(site.store, wanted.name, wanted.context)
+    entity = site.directory().as_stored(wanted.name, wanted.context)
     order = site.desk.start(entity, wanted.aspects, wanted.description, wanted.most_calls)
     return progress_of(site.store, order)
 
@@ -109,5 +109,5 @@ def _query_box(
     status: HTTPStatus = HTTPStatus.OK,
 ) -> Response:
     facts = {"offer": read_offer(site), "recent": list_harvests(site), "typed": typed}
-    stored = list_entities(site.store, size=_RECENT)
+    stored = list_entities(site.store, site.directory().matching(""), size=_RECENT)
     return render(request, "home.html", status, error=error, stored=stored, **facts)

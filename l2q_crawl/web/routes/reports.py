@@ -13,10 +13,8 @@ from starlette.responses import StreamingResponse
 
 from l2q_crawl.reports.export import export
 from l2q_crawl.reports.page import write_report
-from l2q_crawl.reports.results import all_results
-from l2q_crawl.reports.totals import Totals
 from l2q_crawl.web.rendering import render
-from l2q_crawl.web.site import Site, ThisSite
+from l2q_crawl.web.site import ThisSite
 from l2q_crawl.web.views.report import Report, report_of
 
 api, pages = APIRouter(tags=["Report and export"]), APIRouter()
@@ -31,8 +29,8 @@ class _File(StreamingResponse):
 
 @api.get("/report")
 def read_report(site: ThisSite) -> Report:
-    """What the runs in the store have spent and found. It reads the whole store."""
-    return report_of(_totals(site))
+    """What the runs in the store have spent and found."""
+    return report_of(*site.totals.get())
 
 
 @api.get("/report.html", response_class=_File)
@@ -49,20 +47,14 @@ def download_export(site: ThisSite, format: _Format) -> Response:
 
 @pages.get("/report")
 def report(request: Request, site: ThisSite) -> Response:
-    return render(request, "runs.html", totals=_totals(site))
+    totals, up_to_date = site.totals.get()
+    return render(request, "runs.html", totals=totals, up_to_date=up_to_date)
 
 
 @pages.get("/export/{format}")
 def press_export(site: ThisSite, format: _Format) -> Response:
     """Here a refusal is a page, and not JSON."""
     return download_export(site, format)
-
-
-def _totals(site: Site) -> Totals:
-    totals = Totals(site.store)
-    for result in all_results(site.store):
-        totals.add(result)
-    return totals
 
 
 def _download(name: str, write: Callable[[IO[bytes]], object]) -> Response:

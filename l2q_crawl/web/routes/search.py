@@ -16,7 +16,7 @@ def search(
 ) -> Results:
     """Ranked hits, ten a page. `type` may name several, by comma."""
     types = type.lower().replace(",", " ").split()
-    return results_for(*site.librarian.catalogue(), q, types, aspect, page)
+    return results_for(*site.documents.get(), q, types, aspect, page)
 
 
 @api.get("/documents/{document_id}")

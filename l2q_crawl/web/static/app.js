@@ -85,6 +85,11 @@ function offerBack(button) {
   button.addEventListener("click", () => history.back());
 }
 
+function offerDismissal(button) {
+  button.hidden = false;
+  button.addEventListener("click", () => button.closest(".toast").remove());
+}
+
 // A form that is on its way shows it, and is not sent a second time.
 addEventListener("submit", (event) => {
   const form = event.target;
@@ -97,4 +102,5 @@ addEventListener("pageshow", () => all("form").forEach((form) => (form.ariaBusy 
 all(".query-box").forEach(countCalls);
 all("[data-countdown]").forEach(countDown);
 all("[data-back]").forEach(offerBack);
+all("[data-dismiss]").forEach(offerDismissal);
 keepUp();

@@ -1,11 +1,12 @@
-"""The run report's figures, for the API."""
+"""The run report's figures."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from l2q_crawl.reports.results import Status
+from l2q_crawl.reports.results import Status, all_results
 from l2q_crawl.reports.totals import AspectTotals, Totals, Yield
 from l2q_crawl.store.records import RunRecord
+from l2q_crawl.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +26,23 @@ class Report:
     aspects: Mapping[str, AspectTotals]
     left_out: Mapping[str, int]
     runs: Sequence[RunSummary]
+    up_to_date: bool  # or else the newest figures are still being added up
 
 
-def report_of(totals: Totals) -> Report:
+def totals_of(store: Store) -> Totals:
+    totals = Totals(store)
+    for result in all_results(store):
+        totals.add(result)
+    return totals
+
+
+def report_of(totals: Totals, up_to_date: bool) -> Report:
     runs = [
         RunSummary(run, totals.paid[run.id], totals.reused[run.id], totals.cost_of(run))
         for run in totals.runs
     ]
     by_round, aspects = dict(totals.by_round), dict(totals.aspects)
     statuses, left_out = dict(totals.statuses), dict(totals.left_out)
-    return Report(statuses, totals.pages, totals.cost, by_round, aspects, left_out, runs)
+    return Report(
+        statuses, totals.pages, totals.cost, by_round, aspects, left_out, runs, up_to_date
+    )
