@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from l2q_crawl.identity.names import Name
 from l2q_crawl.profiles.aggregation import merged
+from l2q_crawl.profiles.chronicle import chronicle_of
 from l2q_crawl.profiles.error_reports import Reported
 from l2q_crawl.profiles.facts import Profile, timeline_of
 from l2q_crawl.profiles.fields.extraction import extract
@@ -47,7 +48,8 @@ def build_profile(
     for aspect in sorted(by_aspect):
         shown = (p for p in by_aspect[aspect] if not reported.hides_passage(aspect, p.value))
         facts += best_passages(shown, passages)
-    return Profile(entity.name, entity.context, len(pages), facts, timeline_of(facts), failures)
+    timeline = timeline_of(facts) or chronicle_of(facts)
+    return Profile(entity.name, entity.context, len(pages), facts, timeline, failures)
 
 
 def _stated(pages: Sequence[OwnPage], entity: Entity, fields: Collection[str]) -> Iterator[Mention]:

@@ -29,7 +29,7 @@ _OF_OTHERS = regex.compile(
     r"|references|referees|supervision|mentees|speakers|openings|assistants|administrative \w+)"
     r"(?: (?:and|&) \w+)?:?"
 )
-_STOP = regex.compile(
+SENTENCE_END = regex.compile(
     r"(?<=[.!?])(?<!\b(?:\p{Lu}|Dr|[Pp]rof|Mrs?|Ms|St|Univ|Dept|Ph|Sc|[BM]Sc|PhD|Eng|Tech|ir|Jan"
     r"|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|pp|[Vv]ol|No)\.)\s+(?=\p{Lu})"
     r"|(?<=\.)\s+(?=(?:I|He|She|My|His|Her) )"
@@ -76,7 +76,7 @@ def passages(
     on_entity = is_own  # whom "he" or "she" stands for
     blocks = list(_blocks(document, hints))
     for index, (block, heading, topics) in enumerate(blocks):
-        sentences = _STOP.split(block)
+        sentences = SENTENCE_END.split(block)
         told = next((sentence for sentence in sentences if _is_prose(sentence)), None)
         entry = (block[: block.index(told)] if told else block)[:_LONGEST_SENTENCE].strip()
         is_listed = is_own and not _OF_OTHERS.fullmatch(heading or document.title)
