@@ -2,7 +2,6 @@
 
 import logging
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from pathlib import Path
 
 from l2q_crawl.cli.harvest import add_settings, assignment
@@ -13,7 +12,7 @@ from l2q_crawl.cli.stores import open_store
 from l2q_crawl.domain.domain_file import checked_descriptions, read_domain_file
 from l2q_crawl.domain.stored_pages import stored_descriptions, stored_pages
 from l2q_crawl.errors import ConfigError, InputError
-from l2q_crawl.store.database import NoStore
+from l2q_crawl.store.database import NoStore, StoreError
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.corpus import read_corpus
 
@@ -77,10 +76,20 @@ def _from_corpus(args: Namespace) -> int:
         with Store(args.store) as store:
             lesson.read_reports(store)
     elif not args.no_reports:
-        with suppress(NoStore), open_store(None) as store:
-            lesson.read_reports(store)
+        _read_default_reports(lesson)
     lesson.learn_from_labels(pages)
     return 0
+
+
+def _read_default_reports(lesson: Lesson) -> None:
+    """A corpus needs no store, so one that nobody named must not keep it from being learned."""
+    try:
+        with open_store(None) as store:
+            lesson.read_reports(store, mixed=True)
+    except NoStore:
+        pass
+    except StoreError as error:
+        logger.warning("learning without error reports: %s", error)
 
 
 def _from_store(args: Namespace) -> int:
@@ -93,6 +102,11 @@ def _from_store(args: Namespace) -> int:
         check_output(args.output, [Path(store.name)])
         if not (descriptions := stored_descriptions(store) | given):
             raise InputError(f"the store {store.name} holds no harvest")
+        if bare := [name for name, text in descriptions.items() if text == name]:
+            logger.warning(
+                "only the name is known of %s; describe each with --aspect NAME=DESCRIPTION",
+                ", ".join(map(repr, bare)),
+            )
         lesson.read_sheets(list(descriptions))
         if not args.no_reports:
             lesson.read_reports(store)
@@ -118,7 +132,7 @@ def _from_names(args: Namespace) -> int:
     if not crawl.run():
         return 1
     if job.store and not (args.store or args.no_reports):
-        lesson.read_reports(job.store)
+        lesson.read_reports(job.store, mixed=True)
     pages = crawl.harvest.pages()
     if missing := sorted(job.entities.keys() - {page.entity for page in pages}):
         names = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")

@@ -22,6 +22,7 @@ from l2q_crawl.domain.report_labels import (
     corrections_of_peers,
     obstacles,
     read_labels,
+    uncontradicted,
 )
 from l2q_crawl.domain.weak_labels import label_weakly
 from l2q_crawl.errors import InputError
@@ -60,13 +61,14 @@ class Lesson:
     def read_sheets(self, aspects: Sequence[str]) -> None:
         self._aspects, self._answers = aspects, read_answers(self._sheets, aspects)
 
-    def read_reports(self, store: Store) -> None:
+    def read_reports(self, store: Store, *, mixed: bool = False) -> None:
         """After the sheets, whose answers outrank them."""
         check_output(self._output, [Path(store.name)])
-        self._reports = read_labels(store, self._aspects, self._answers)
+        self._reports = read_labels(store, self._aspects, self._answers, mixed=mixed)
         self._reported_in = store.name
 
     def learn_from_labels(self, pages: Sequence[LabelledPage]) -> None:
+        self._reports = uncontradicted(self._reports, pages)
         pages = corrected(pages, self._corrections(pages))
         with shown_progress() as progress:
             domain = learn(pages, self._types, progress, self.options, self._counterexamples)

@@ -9,10 +9,11 @@ from functools import cached_property
 from l2q_crawl.aspects.counterexamples import Counterexample
 from l2q_crawl.domain.corrections import Answer, paragraph_id
 from l2q_crawl.domain.harvested import Corrections, HarvestedPage
+from l2q_crawl.domain.stored_pages import BACKGROUND
 from l2q_crawl.profiles.building import build_profile
 from l2q_crawl.profiles.own_pages import own_pages
 from l2q_crawl.profiles.scope import field_named
-from l2q_crawl.store.records import EntityRecord, ErrorReportRecord
+from l2q_crawl.store.records import EntityRecord, ErrorReportRecord, RoundRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.corpus import LabelledPage
 from l2q_crawl.text.documents import Document, Paragraph
@@ -21,9 +22,11 @@ from l2q_crawl.text.entities import Entity
 
 class Obstacle(StrEnum):
     NO_ASPECT = "on an aspect that this domain lacks"
+    OTHER_DOMAIN = "on an entity that was harvested mostly for other aspects (--store counts them)"
     NO_PARAGRAPH = "quoted by no stored paragraph"
     SHARED = "in a paragraph that also states an unreported fact of its field"
     ANSWERED = "answered otherwise in a review sheet"
+    CONTRADICTED = "in words that the corpus labels with that aspect for another peer"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +38,9 @@ class ReportLabels:
 
 
 def read_labels(
-    store: Store, aspects: Collection[str], answers: Iterable[Answer]
+    store: Store, aspects: Collection[str], answers: Iterable[Answer], *, mixed: bool = False
 ) -> list[ReportLabels]:
-    """One for each of the store's reports."""
+    """One for each report. A `mixed` store may hold other domains, with aspects of equal names."""
     reports = defaultdict[str, list[ErrorReportRecord]](list)
     for report in store.read(ErrorReportRecord):
         reports[report.entity_id].append(report)
@@ -45,8 +48,32 @@ def read_labels(
     labels: list[ReportLabels] = []
     for key, record in sorted(store.get(EntityRecord, reports).items()):
         subject = _Subject(store, record)
-        labels += (subject.labels(report, aspects, affirmed) for report in reports[key])
+        if mixed and not subject.belongs_with(aspects):
+            labels += [ReportLabels(obstacle=Obstacle.OTHER_DOMAIN)] * len(reports[key])
+        else:
+            labels += (subject.labels(report, aspects, affirmed) for report in reports[key])
     return labels
+
+
+def uncontradicted(
+    labels: Sequence[ReportLabels], pages: Iterable[LabelledPage]
+) -> list[ReportLabels]:
+    """Words that are on the aspect for other peers are merely untrue of the reported entity.
+
+    Learning from such a report would lose them for every entity of which they are true.
+    """
+    texts = {example.text for each in labels for example in each.examples}
+    holders = defaultdict[tuple[str, str], set[str]](set)
+    for page in pages:
+        for paragraph, label in zip(page.document.paragraphs, page.labels, strict=True):
+            for aspect in label if paragraph.text in texts else ():
+                holders[paragraph.text, aspect].add(page.entity)
+
+    def rest(each: ReportLabels) -> ReportLabels:
+        kept = [e for e in each.examples if holders[e.text, e.aspect] <= _names(e.entity)]
+        return ReportLabels(kept, None if kept else each.obstacle or Obstacle.CONTRADICTED)
+
+    return list(map(rest, labels))
 
 
 def corrections_of_peers(
@@ -55,7 +82,7 @@ def corrections_of_peers(
     """Where a reported entity is a peer, its own label is wrong and must not be learned from."""
     aspects = defaultdict[tuple[str, str], set[str]](set)
     for example in examples:
-        for name in (example.entity.name, example.entity.seed):
+        for name in _names(example.entity):
             aspects[name, example.text].add(example.aspect)
     return {
         (paragraph.text, aspect): False
@@ -77,6 +104,12 @@ class _Subject:
     def __init__(self, store: Store, record: EntityRecord) -> None:
         self._store, self._record = store, record
         self._entity = Entity(record.name, record.context, tuple(record.aliases), record.website)
+
+    def belongs_with(self, aspects: Collection[str]) -> bool:
+        """Whether they include at least half of those that it was harvested for."""
+        rounds = self._store.read(RoundRecord, entity_id=self._record.id)
+        own = {round_.aspect.casefold() for round_ in rounds} - {BACKGROUND}
+        return 2 * len(own & {aspect.casefold() for aspect in aspects}) >= len(own)
 
     def labels(
         self,
@@ -120,6 +153,11 @@ class _Subject:
             if (document := self._documents.get(source.url))
             for row in _rows_quoting(document, source.quote)
         }
+
+
+def _names(entity: Entity) -> set[str]:
+    """What the peers' pages may call it."""
+    return {entity.name, entity.seed}
 
 
 def _concerns(report: ErrorReportRecord, aspect: str) -> bool:

@@ -46,7 +46,7 @@ class Reported:
         if aspect not in self._wordings:
             return False
         wording = Wording(text)
-        return any(wording.repeats(w) or wording.extends(w) for w in self._wordings[aspect])
+        return any(wording.shortens(w) or wording.extends(w) for w in self._wordings[aspect])
 
     def hides_field(self, fact: Fact) -> bool:
         return any(_covers(report, fact) for report in self.reports)

@@ -20,6 +20,10 @@ class Wording:
             self._pairs | other._pairs
         )
 
+    def shortens(self, other: "Wording") -> bool:
+        """Whether it repeats the other with no word of its own, which might be a correction."""
+        return self._terms <= other._terms and self.repeats(other)
+
     def extends(self, other: "Wording") -> bool:
         """Whether it holds the other's statement whole, or with a few words put in."""
         if other._length < FEWEST_WORDS or not other._terms <= self._terms:

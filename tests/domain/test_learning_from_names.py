@@ -16,6 +16,7 @@ from l2q_crawl.store.records import (
     FindingRecord,
     PageRecord,
     RoundRecord,
+    RunRecord,
     digest,
 )
 from l2q_crawl.store.store import Store
@@ -159,6 +160,16 @@ def test_a_source_that_does_not_fit_is_named(arguments, message, tmp_path, monke
     Store("empty", create=True).close()
     assert main(["learn", *arguments, "-o", "towns.l2q"]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_an_aspect_that_a_store_knows_only_by_name_is_pointed_out(tmp_path, caplog):
+    with Store(database := tmp_path / "harvest.db", create=True) as store:
+        store.write([RunRecord("run", "", {"aspects": ["dining", "food"]}, 0)])
+        for name in ("Bar", "Cor"):
+            store_listing(store, name, "food", {f"https://{name}.example/": ("judged", "")})
+    options = ["-o", str(tmp_path / "towns.l2q"), "--aspect", "food=soup"]
+    assert main(["learn", str(database), *options]) == 2
+    assert "only the name is known of 'dining'; describe each with --aspect" in caplog.text
 
 
 def test_pages_that_are_too_few_to_tell_apart_are_named(tmp_path, capsys):

@@ -8,7 +8,13 @@ from support.dossiers import report, store_page
 from l2q_crawl.cli.main import main
 from l2q_crawl.domain.artifact import Domain
 from l2q_crawl.domain.corrections import Answer, paragraph_id
-from l2q_crawl.domain.report_labels import Obstacle, corrections_of_peers, read_labels
+from l2q_crawl.domain.report_labels import (
+    Obstacle,
+    corrections_of_peers,
+    read_labels,
+    uncontradicted,
+)
+from l2q_crawl.store.records import RoundRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.documents import Document, Paragraph
 from l2q_crawl.text.entities import Entity
@@ -68,6 +74,40 @@ def test_a_report_in_the_folders_store_changes_its_aspect_and_nothing_else(
     right = [v.relevant == ("food" in p.aspects) for v, p in zip(verdicts, targets, strict=True)]
     assert np.mean(right) > 0.98
     assert is_food(learn("--no-reports"))
+
+
+def test_the_folders_store_changes_nothing_if_it_is_damaged_or_of_another_domain(
+    learn, tmp_path, capsys, caplog
+):
+    with Store(path := tmp_path / ".scrapy" / "harvest.db", create=True) as store:
+        store_page(store, TOWN, URL, [MISLEADING], ["food"])
+        store.write(
+            RoundRecord(aspect, TOWN, aspect, "run", 1, TOWN, [], 1, "", None, "", True, [], 0)
+            for aspect in ("food", "breeding", "habitat")
+        )
+        report(store, TOWN, "soup")
+    assert is_food(learn())
+    assert f"not used: 1 {Obstacle.OTHER_DOMAIN}" in capsys.readouterr().out
+    assert not is_food(learn("--store", str(path)))
+
+    path.write_bytes(path.read_bytes()[:5000])
+    assert is_food(learn())
+    assert "learning without error reports: cannot open the store" in caplog.text
+    assert main(["learn", "peers.jsonl", "-o", "a.l2q", "--store", str(path)]) == 2
+
+
+def test_words_that_are_on_the_aspect_for_other_peers_are_not_unlearned(
+    learn, store, peers, capsys
+):
+    page = next(page for page in peers if "food" in page.labels[0])
+    text = page.document.paragraphs[0].text
+    for name in (TOWN, page.entity):
+        store_page(store, name, f"{URL}/{name}", [text], ["food"])
+        report(store, name, text)
+    labels = uncontradicted(read_labels(store, ["food"], []), peers)
+    assert [e.entity.name for each in labels for e in each.examples] == [page.entity]
+    learn("--store", store.name)
+    assert f"used 1 of 2\n  not used: 1 {Obstacle.CONTRADICTED}" in capsys.readouterr().out
 
 
 def test_a_sheet_outranks_the_reports_of_a_named_store(learn, store, tmp_path, capsys):

@@ -13,6 +13,10 @@ from l2q_crawl.store.store import Store
 
 ADA, HOME, OTHER = "Ada Quill", "https://one.example/quill", "https://two.example/quill"
 INTRODUCTION = "Ada Quill is a professor at Northfield University."
+HISTORY = (
+    "Today the national police has its headquarters in Cusco, from where it directs patrols "
+    "along every major road and answers calls by tourists who were robbed on their way."
+)
 THEFT = "Thieves take bags from parked cars near the old harbour of the capital at night."
 
 
@@ -87,6 +91,8 @@ def test_the_next_passage_takes_the_place_and_other_aspects_keep_theirs(store):
         (THEFT, THEFT.replace("take", "often take").replace("night", "night in summer"), True),
         (THEFT, THEFT.replace("take", "never take"), False),
         (THEFT, THEFT.replace("old harbour", "new stadium"), False),
+        (HISTORY, HISTORY.replace("Today the", "The"), True),
+        (HISTORY, HISTORY.replace("Cusco", "Lima"), False),
         ("Crime", "Crime is rare in the north of the country.", False),
     ],
 )
