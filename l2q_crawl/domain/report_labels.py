@@ -23,6 +23,7 @@ from l2q_crawl.text.entities import Entity
 class Obstacle(StrEnum):
     NO_ASPECT = "on an aspect that this domain lacks"
     OTHER_DOMAIN = "on an entity that was harvested mostly for other aspects (--store counts them)"
+    EVENT = "on a timeline's sentence, which says nothing of its paragraph"
     NO_PARAGRAPH = "quoted by no stored paragraph"
     SHARED = "in a paragraph that also states an unreported fact of its field"
     ANSWERED = "answered otherwise in a review sheet"
@@ -117,6 +118,8 @@ class _Subject:
         aspects: Collection[str],
         affirmed: Collection[tuple[str, str]],
     ) -> ReportLabels:
+        if report.kind == "event":
+            return ReportLabels(obstacle=Obstacle.EVENT)
         if not (called := [aspect for aspect in aspects if _concerns(report, aspect)]):
             return ReportLabels(obstacle=Obstacle.NO_ASPECT)
         places = dict.fromkeys(self._places(report))

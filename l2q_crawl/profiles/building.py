@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import filterfalse
 
 from l2q_crawl.identity.names import Name
 from l2q_crawl.profiles.aggregation import merged
-from l2q_crawl.profiles.chronicle import chronicle_of
+from l2q_crawl.profiles.chronicle import events_in
 from l2q_crawl.profiles.error_reports import Reported
 from l2q_crawl.profiles.facts import Profile, timeline_of
 from l2q_crawl.profiles.fields.extraction import extract
@@ -48,7 +49,9 @@ def build_profile(
     for aspect in sorted(by_aspect):
         shown = (p for p in by_aspect[aspect] if not reported.hides_passage(aspect, p.value))
         facts += best_passages(shown, passages)
-    timeline = timeline_of(facts) or chronicle_of(facts)
+    timeline = timeline_of(facts) or timeline_of(
+        filterfalse(reported.hides_event, events_in(facts))
+    )
     return Profile(entity.name, entity.context, len(pages), facts, timeline, failures)
 
 

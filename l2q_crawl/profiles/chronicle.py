@@ -1,28 +1,41 @@
-"""A timeline for an entity that has no dated fields: its passages' sentences that tell a date."""
+"""Events for an entity that has no dated fields: its passages' sentences that tell a date."""
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from l2q_crawl.profiles.facts import Event, Fact
+from l2q_crawl.profiles.facts import Fact
 from l2q_crawl.profiles.fields.dates import PERIOD, dated
 from l2q_crawl.profiles.fields.passages import SENTENCE_END
+from l2q_crawl.text.language import ENGLISH
 
 _LONGEST = 400  # characters; a longer sentence is a table or a list run together
-# A bare year may be a number, a model's name or a statistic's vintage.
-_TOLD = re.compile(r"[^\W\d]{2}|^\d{4}-\d\d-\d\d$")
+_YEARS = re.compile(r"(?:(?P<lead>since|from|in|between) )?\d{4}(?:\W+(?:to|until)?\W*\d+)?", re.I)
+_UNIT = re.compile(r" ?([a-z]+|[A-Z]{3}|[%$€£])(?![a-zA-Z])")
 
 
-def chronicle_of(facts: Iterable[Fact]) -> list[Event]:
-    """The earliest first. A sentence that several aspects share stands once."""
-    events = {e.value: e for fact in facts if fact.kind == "passage" for e in _events(fact)}
-    return sorted(events.values(), key=lambda event: (event.date, event.end or "", event.value))
+def events_in(facts: Iterable[Fact]) -> list[Fact]:
+    """Each has an id of its own, so that a report on it spares the rest of its passage."""
+    passages = (fact for fact in facts if fact.kind == "passage")
+    return list({event.value: event for fact in passages for event in _events(fact)}.values())
 
 
-def _events(passage: Fact) -> Iterator[Event]:
-    for sentence in SENTENCE_END.split(passage.value):
-        dates = [found[0] for found in PERIOD.finditer(sentence)]
+def _events(passage: Fact) -> Iterator[Fact]:
+    for sentence in map(str.strip, SENTENCE_END.split(passage.value)):
+        dates = list(PERIOD.finditer(sentence))
         # With two dates, it is not plain which is that of the event.
-        if len(dates) == 1 and _TOLD.search(dates[0]) and len(sentence) <= _LONGEST:
-            when = dated(sentence)
-            start, said = when.get("start") or when["date"], sentence.strip()
-            yield Event(start, when.get("end"), passage.aspect, said, passage.sources, passage.id)
+        if len(dates) == 1 and _is_date(dates[0]) and len(sentence) <= _LONGEST:
+            sources = tuple(
+                replace(s, quote=sentence) for s in passage.sources if sentence in s.quote
+            )
+            yield replace(
+                passage, kind="event", value=sentence, sources=sources, parts=dated(sentence)
+            )
+
+
+def _is_date(found: re.Match[str]) -> bool:
+    """Four digits may be a quantity, as in "from 1900 employees", or a statistic's vintage."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", found[0]) or not (years := _YEARS.fullmatch(found[0])):
+        return True
+    following = _UNIT.match(found.string, found.end())
+    return bool(years["lead"]) and (not following or following[1] in ENGLISH.stop_words)

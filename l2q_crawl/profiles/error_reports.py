@@ -48,6 +48,9 @@ class Reported:
         wording = Wording(text)
         return any(wording.shortens(w) or wording.extends(w) for w in self._wordings[aspect])
 
+    def hides_event(self, event: Fact) -> bool:
+        return any((report.kind, report.value) == ("event", event.value) for report in self.reports)
+
     def hides_field(self, fact: Fact) -> bool:
         return any(_covers(report, fact) for report in self.reports)
 

@@ -27,7 +27,7 @@ class Fact:
     value: str
     confidence: float
     sources: tuple[Source, ...]
-    kind: Literal["field", "passage"] = "field"
+    kind: Literal["field", "passage", "event"] = "field"  # an event stands only in the timeline
     parts: Mapping[str, str] = field(default_factory=dict)
     conflicts: tuple[str, ...] = ()  # the values of the facts that say otherwise
 

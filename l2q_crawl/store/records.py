@@ -139,7 +139,7 @@ class ErrorReportRecord:
     entity_id: str
     fact_id: str
     aspect: str
-    kind: str  # field or passage
+    kind: str  # field, passage or event
     value: str
     sources: list[dict[str, str]]  # each with `url` and `quote`
     reported_at: float

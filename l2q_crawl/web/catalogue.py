@@ -24,9 +24,6 @@ class Catalogue:
         self._only_harvested = {entry.url for entry in harvested}.difference(indexed.urls)
         self.collection = _joined(indexed, harvested) if harvested else indexed
         self.untrained = Recipe.load(index) if index else Recipe()
-        self.rank_by(trained)
-
-    def rank_by(self, trained: Recipe | None) -> None:
         self.searcher = Searcher(self.collection, trained or self.untrained)
 
     def read(self, number: int) -> tuple[Entry, str | None] | None:

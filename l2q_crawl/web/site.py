@@ -19,7 +19,7 @@ from l2q_crawl.web.harvests.desk import Caps, Desk
 from l2q_crawl.web.harvests.terms import Terms
 from l2q_crawl.web.problems import NotReady
 from l2q_crawl.web.tables import create_tables
-from l2q_crawl.web.upkeep import FIGURES, NAMES, PAGES, Upkeep, state_of
+from l2q_crawl.web.upkeep import FIGURES, NAMES, SEARCH, Upkeep, state_of
 from l2q_crawl.web.views.report import totals_of
 
 
@@ -40,7 +40,7 @@ class Site:
         files = [index / storage.FILE_NAME, index / recipe.FILE_NAME] if index else []
         self.documents = Upkeep(
             lambda: Catalogue(store, index, trained_recipe(store.database)),
-            partial(state_of, store.database, PAGES, files),
+            partial(state_of, store.database, SEARCH, files),
             "the documents are being indexed",
         )
         self._names = Upkeep(

@@ -47,7 +47,9 @@ game_rounds = _table(
     points=Integer,
     dealt_at=Double,
 )
-training = _table("web_training", primary="id", id=Integer, outcome=JSON, recipe=Text)
+training = _table(
+    "web_training", primary="id", id=Integer, trained_at=Double, outcome=JSON, recipe=Text
+)
 
 
 def create_tables(database: Database) -> None:

@@ -12,15 +12,17 @@ from sqlalchemy import Select, func, select
 from l2q_crawl.store.database import Database
 from l2q_crawl.store.schema import entities, error_reports, findings, rounds, runs
 from l2q_crawl.web.problems import NotReady
+from l2q_crawl.web.tables import training
 
 PATIENCE = 3.0  # seconds that a visitor waits for a rebuild
 _T = TypeVar("_T")
 
 # Cheap measures, of which one changes whenever the thing that they are named for does.
 NAMES = (select(func.count()).select_from(runs), select(func.count()).select_from(entities))
-PAGES = (*NAMES, select(func.max(runs.c.ended_at)), select(func.count()).select_from(findings))
+_PAGES = (*NAMES, select(func.max(runs.c.ended_at)), select(func.count()).select_from(findings))
+SEARCH = (*_PAGES, select(func.max(training.c.trained_at)))
 FIGURES = (
-    *PAGES,
+    *_PAGES,
     select(func.max(rounds.c.position)),
     select(func.count(), func.max(error_reports.c.reported_at)),
 )

@@ -112,6 +112,7 @@ def test_markup_in_pages_and_names_stays_text_on_every_page(page, web, tmp_path)
 
     def check(words=MARKUP):
         expect(page.locator("main")).to_contain_text(words, use_inner_text=False)
+        page.wait_for_load_state()
         assert page.locator("script, img").count() == 2  # the app's own script and icon
         assert page.evaluate("window.ran") is None
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]

@@ -125,6 +125,9 @@ def test_the_queries_train_and_evaluate_type_prediction(desktop, index, capsys):
     assert training["trained_mrr"] > training["untrained_mrr"] + 0.1
     assert trained_recipe(desktop.store.database).log["email"]["plan"] > 0
     assert "the search now uses it" in desktop.get("/games").text
+    unasked = min({f"pair{number}" for number in range(60)} - asked)
+    for habit, kind in [("plan", "email"), ("budget", "text")]:
+        assert desktop.get(f"/api/search?q={habit}+{unasked}").json()["hits"][0]["type"] == kind
 
     for command in ("tune-search", "evaluate-search"):
         assert main([command, str(index), "--store", desktop.store.name]) == 0

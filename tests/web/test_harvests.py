@@ -56,10 +56,12 @@ def test_a_harvest_shows_its_queries_live_and_outlives_the_server(
         assert "12 search calls, costing 6.00" in app.get("/").text
         order = app.order(name)
         assert (order.status_code, order.json()["most_calls"]) == (202, 12)
+        assert app.order(name.lower()).json()["id"] == order.json()["id"]
         wait_until(lambda: web.queries, "no call is made")
         unanswered = fired(app.progress(order, lambda now: len(fired(now)) == 3))
         assert {query["results"] for query in unanswered} == {None}
-        assert app.order(name.lower()).json()["id"] == order.json()["id"]
+        assert app.order(name, most_calls=1).status_code == 409
+        assert main(["forget", name, "--store", str(store)]) == 2
         assert "carry on" in app.interrupt()
 
     with served(store, *options) as app:
@@ -151,6 +153,7 @@ def test_without_a_domain_a_visitor_names_the_aspect(web, tmp_path):
     with served(store, *settings_for(web), "-a", "queries=1") as app:
         for wanted, complaint in [
             ({}, "name one aspect"),
+            ({"aspects": [" "]}, "type at least one word"),
             ({"aspects": ["the"]}, "only stop words"),
             ({"aspects": ["food"], "name": " ?! "}, "name: type at least one word"),
             ({"aspects": ["food"], "name": "a" * 501}, "at most 500 characters"),
@@ -164,6 +167,10 @@ def test_without_a_domain_a_visitor_names_the_aspect(web, tmp_path):
         assert (end["name"], end["state"]) == ("Ada Quill", "finished")
         facts = app.get(f"/api/entities/{end['entity_id']}").json()["facts"]
         assert ("food, drink", PIES) in [(fact["aspect"], fact["value"]) for fact in facts]
+
+        again = app.progress(app.order("ada quill", aspects=["Food, Drink"]))
+        assert (again["description"], again["calls"]) == ("{bakery}", 0)
+        assert app.get(f"/api/entities/{end['entity_id']}").json()["facts"] == facts
 
 
 def test_a_failing_backend_is_named_and_its_secret_is_kept(web, tmp_path):

@@ -8,9 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from parsel import Selector
+from support.dossiers import store_page
 from support.people import CEVICHE, PIES
 
 from l2q_crawl.cli.main import main
+from l2q_crawl.domain.report_labels import Obstacle, read_labels
 from l2q_crawl.store.records import EntityRecord, FindingRecord, ItemRecord, PageRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.views.marking import Line, with_quote
@@ -89,6 +91,28 @@ def test_a_report_hides_a_fact_everywhere_until_it_is_withdrawn(client, ada, sto
 
     assert [client.delete(path).status_code for path in paths] == [204, 204]
     assert client.get(f"/api{ada}").json() == before
+
+
+def test_a_sentence_of_the_timeline_is_marked_and_reported_alone(client, store):
+    events = ["The port opened in 1903.", "A storm closed it in 1950."]
+    store_page(store, "Lima", "https://pages.invalid/lima", [" ".join(events)], ["history"])
+    before = client.get("/api/entities/Lima").json()
+    newest = before["timeline"][0]["fact_id"]
+
+    assert marked(client.get(f"/api/entities/Lima/facts/{newest}").json()["lines"]) == events[1:]
+    assert client.put(f"/api/entities/Lima/error-reports/{newest}").is_success
+    after = client.get("/api/entities/Lima").json()
+    assert [event["value"] for event in after["timeline"]] == events[:1]
+    assert after["facts"] == before["facts"]
+    assert [each.obstacle for each in read_labels(store, ["history"], [])] == [Obstacle.EVENT]
+
+
+def test_what_a_crawl_wrote_after_its_entity_was_forgotten_can_be_forgotten(store):
+    (peru,) = store.read(EntityRecord, name="Peru")
+    store.write([], remove=[peru])
+
+    assert main(["forget", "Peru", "--store", store.name]) == 0
+    assert not store.read(ItemRecord, entity_id=peru.id)
 
 
 def test_downloads_and_the_report(client):

@@ -62,8 +62,7 @@ def train(database: Database, catalogue: Catalogue) -> Training:
     row = {"id": 1, "outcome": asdict(outcome), "recipe": recipe and recipe.model_dump_json()}
     with database.transaction("write to") as connection:
         connection.execute(training.delete())
-        connection.execute(training.insert().values(row))
-    catalogue.rank_by(recipe)
+        connection.execute(training.insert().values({**row, "trained_at": outcome.trained_at}))
     return outcome
 
 

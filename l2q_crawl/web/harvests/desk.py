@@ -16,6 +16,7 @@ from l2q_crawl.crawl.history import entity_id
 from l2q_crawl.store.database import StoreError
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
+from l2q_crawl.web.harvests.earlier import as_before
 from l2q_crawl.web.harvests.meter import calls_today, lock_meter
 from l2q_crawl.web.harvests.orders import (
     LIVE,
@@ -57,7 +58,7 @@ class Offer:
 
 class Desk:
     def __init__(self, store: Store, terms: Terms | None, caps: Caps) -> None:
-        self._database, self._terms, self._caps = store.database, terms, caps
+        self._store, self._database, self._terms, self._caps = store, store.database, terms, caps
 
     def offer(self) -> Offer:
         with self._books() as connection:
@@ -88,11 +89,14 @@ class Desk:
         if not (terms := self._terms):
             raise Conflict("this app only reads: start `l2q serve` with -s L2Q_BACKEND=NAME")
         chosen, key = terms.checked_aspects(aspects, description), entity_id(entity)
+        if not terms.aspects:
+            chosen[0], description = as_before(self._store, key, chosen[0], description)
         with self._books() as connection:
             lock_meter(connection)
             live = read_orders(connection, LIVE)
-            if same := next((order for order in live if order.entity_id == key), None):
-                if same.state is State.RUNNING and set(chosen) <= set(same.aspects):
+            # By name, since the store may not have the entity's spelling yet.
+            if same := next((order for order in live if order.is_about(entity)), None):
+                if same.covers(chosen, description, most_calls):
                     return same
                 raise Conflict(f"{entity.name} is being harvested; try again when that has ended")
             calls = min(terms.most_calls(len(chosen)), self._room(connection, live))

@@ -8,6 +8,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
+from l2q_crawl.text.entities import Entity
+from l2q_crawl.text.words import fold
 from l2q_crawl.web.tables import orders
 
 SILENCE = 30  # seconds without a word from its process, after which an order is interrupted
@@ -55,6 +57,17 @@ class Order:
     state: State = State.RUNNING
     reason: str = ""
     queries: list[FiredQuery] = field(default_factory=list)
+
+    def is_about(self, entity: Entity) -> bool:
+        return (fold(self.name), fold(self.context)) == (fold(entity.name), fold(entity.context))
+
+    def covers(self, aspects: Sequence[str], description: str, most_calls: int | None) -> bool:
+        """Whether it is doing all that such an order asks, within that cap."""
+        same_words = description in ("", self.description)
+        within = most_calls is None or self.most_calls <= most_calls
+        return (
+            self.state is State.RUNNING and {*aspects} <= {*self.aspects} and same_words and within
+        )
 
 
 def add_order(connection: Connection, order: Order) -> None:

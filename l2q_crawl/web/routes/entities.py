@@ -47,6 +47,7 @@ def read_evidence(
 def report_fact(site: ThisSite, entity_id: Id, fact_id: Id) -> ErrorReportRecord:
     """Report a fact or passage as wrong. It is hidden, and `l2q learn` takes it as a label."""
     record = entities.entity_with(site.store, entity_id)
+    # Once it is reported, the profile no longer has it.
     if earlier := site.store.read(ErrorReportRecord, entity_id=entity_id, fact_id=fact_id):
         return earlier[0]
     return report_error(site.store, entity_id, fact_with(site.store, record, fact_id))

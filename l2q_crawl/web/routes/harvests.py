@@ -25,7 +25,7 @@ class HarvestRequest(BaseModel):
 
     name: Words
     context: Typed = Field("", description="Words that tell it from namesakes.")
-    aspects: list[Typed] | None = Field(None, description="By default, all that the app offers.")
+    aspects: list[Words] | None = Field(None, description="By default, all that the app offers.")
     description: Typed = Field("", description="Of the one aspect, if the app offers none.")
     most_calls: PositiveInt | None = Field(None, description="A lower cap than the app's.")
 
@@ -65,8 +65,18 @@ def stop_harvest(site: ThisSite, harvest_id: Id) -> Progress:
 
 
 @pages.get("/")
-def home(request: Request, site: ThisSite, name: Typed = "", context: Typed = "") -> Response:
-    return _query_box(request, site, {"name": name, "context": context})
+def home(
+    request: Request,
+    site: ThisSite,
+    name: Typed = "",
+    context: Typed = "",
+    aspect: Typed = "",
+    description: Typed = "",
+) -> Response:
+    typed: dict[str, Any] = {"name": name, "context": context}
+    if aspect and not read_offer(site).aspects:
+        typed |= {"aspects": [aspect], "description": description}
+    return _query_box(request, site, typed)
 
 
 @pages.post("/harvests")

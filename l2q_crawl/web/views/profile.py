@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from l2q_crawl.profiles.building import build_profile
+from l2q_crawl.profiles.chronicle import events_in
 from l2q_crawl.profiles.facts import Event, Fact
 from l2q_crawl.profiles.passages import PASSAGES
 from l2q_crawl.reports.results import results_of
@@ -64,7 +65,8 @@ def profile_of(store: Store, record: EntityRecord, passages: int = PASSAGES) -> 
 
 def fact_with(store: Store, record: EntityRecord, fact_id: str) -> Fact:
     for passages in (PASSAGES, MOST_PASSAGES):  # the second takes longer
-        for fact in build_profile(store, record, passages=passages).facts:
+        facts = build_profile(store, record, passages=passages).facts
+        for fact in [*facts, *events_in(facts)]:
             if fact.id == fact_id:
                 return fact
     raise NotFound(f"the profile of {record.name} has no such fact; it may have been reported")
