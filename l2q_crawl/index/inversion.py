@@ -11,7 +11,6 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from l2q_crawl.errors import InputError
 from l2q_crawl.index.entries import Entry
@@ -78,6 +77,8 @@ def _distinct(entries: Iterable[Entry]) -> list[Entry]:
 
 def _postings(entries: Sequence[Entry], fields: Sequence[str]) -> Arrays:
     """Terms are in the order of their hashes, so that a lookup is one binary search."""
+    from scipy import sparse  # slow to import, and searching does without it
+
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     tokens, bounds = array("i"), array("q", [0])
     for entry in entries:
