@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -45,6 +46,7 @@ def undated(text: str) -> str:
     return re.sub(r"[(\[][ ,;&]*[)\]]", ",", PERIOD.sub(",", text))
 
 
+@lru_cache(1024)  # each field's rules date the same passage
 def _iso(date: str) -> str:
     year = re.findall(_YEAR, date)[-1]
     date = re.sub(r"^(\d+)\.(\d+)$", r"\1/\2", date)  # or it is read as a decimal number
