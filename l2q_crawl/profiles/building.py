@@ -16,11 +16,9 @@ from l2q_crawl.profiles.own_pages import OwnPage, own_pages, relevant_passages
 from l2q_crawl.profiles.passages import PASSAGES, best_passages
 from l2q_crawl.profiles.scope import PERSONAL, fields_of
 from l2q_crawl.profiles.sources import consult
-from l2q_crawl.store.records import EntityRecord, RoundRecord
+from l2q_crawl.store.records import BACKGROUND, EntityRecord, RoundRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
-
-_BACKGROUND = "*"  # the harvest of the bare name, which is about no aspect
 
 
 def build_profile(
@@ -32,12 +30,12 @@ def build_profile(
     passages: int = PASSAGES,
 ) -> Profile:
     """Without reported facts. It sends no request, except to the `sources` that are named."""
-    entity = Entity(record.name, record.context, tuple(record.aliases), record.website)
+    entity = record.as_entity()
     pages = own_pages(store, record.id, entity)
     by_aspect = defaultdict[str, list[Mention]](list)
     for passage in relevant_passages(store, record.id):
         by_aspect[passage.aspect].append(passage)
-    by_aspect.pop(_BACKGROUND, None)
+    by_aspect.pop(BACKGROUND, None)
     harvested = {round_.aspect for round_ in store.read(RoundRecord, entity_id=record.id)}
     mentions = list(_stated(pages, entity, fields_of(entity, pages, {*harvested, *by_aspect})))
     failures: list[str] = []

@@ -6,11 +6,12 @@ from typing import Any
 
 from l2q_crawl.identity.check import NamesakeCheck
 from l2q_crawl.profiles.mentions import Mention
-from l2q_crawl.store.pages import document_of, vouched_urls
+from l2q_crawl.store.pages import document_of, pages_of, vouched_urls
 from l2q_crawl.store.records import FindingRecord, ItemRecord, PageRecord, RoundRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
+from l2q_crawl.text.words import unspaced
 
 _UNSCORED = 0.5
 
@@ -24,8 +25,7 @@ class OwnPage:
 
 def own_pages(store: Store, entity_id: str, entity: Entity) -> list[OwnPage]:
     findings = store.read(FindingRecord, entity_id=entity_id, status="judged")
-    records = store.get(PageRecord, {finding.page_key for finding in findings})
-    items = {f.url: records[f.page_key].item for f in findings if f.page_key in records}
+    items = {url: page.item for url, page in pages_of(store, findings).items()}
     documents = {url: document_of(item) for url, item in items.items()}
     check = NamesakeCheck(entity)
     check.read(documents, vouched_urls(store, store.read(RoundRecord, entity_id=entity_id)))
@@ -48,7 +48,7 @@ def relevant_passages(store: Store, entity_id: str) -> Iterator[Mention]:
             continue
         page = pages.get(finding.page_key)
         read = document_of(page.item).paragraphs if page else ()
-        said = _unspaced("".join(p.text for p in read))
+        said = _comparable("".join(p.text for p in read))
         paragraphs = record.item.get("paragraphs")
         for given in paragraphs if isinstance(paragraphs, list) else [paragraphs]:
             paragraph = given if isinstance(given, dict) else {"text": given}
@@ -56,12 +56,12 @@ def relevant_passages(store: Store, entity_id: str) -> Iterator[Mention]:
             score = paragraph.get("relevance", record.item.get("relevance"))
             if not isinstance(text, str) or not text.strip():
                 continue
-            if page and _unspaced(text) not in said:  # reworded, and so no quote
+            if page and _comparable(text) not in said:  # reworded, and so no quote
                 continue
             relevance = score if isinstance(score, int | float) and score >= 0 else _UNSCORED
             yield Mention(record.aspect, text, finding.url, text, confidence=relevance)
 
 
-def _unspaced(text: str) -> str:
+def _comparable(text: str) -> str:
     """A lone surrogate becomes a question mark, as it does in a stored page's document."""
-    return "".join(text.split()).encode(errors="replace").decode()
+    return unspaced(text).encode(errors="replace").decode()

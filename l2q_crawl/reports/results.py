@@ -6,19 +6,18 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from l2q_crawl.domain.stored_pages import BACKGROUND
 from l2q_crawl.reports.items import relevance_of, without_reported
 from l2q_crawl.store.records import (
+    BACKGROUND,
     EntityRecord,
     FindingRecord,
     HarvestRecord,
     ItemRecord,
     RoundRecord,
     RunRecord,
-    digest,
+    address_of,
 )
 from l2q_crawl.store.store import Store
-from l2q_crawl.text.urls import canonical_url
 
 _COMPLETE = ("queries_spent", "stopped", "vetoed")
 
@@ -122,13 +121,13 @@ def _credited(
     """Each relevant page counts for the first round that listed it, or a copy of it."""
     addresses = {finding.url: finding.address for finding in findings}
 
-    def address_of(url: str) -> str:
-        return addresses.get(url) or digest(canonical_url(url))
+    def address(url: str) -> str:
+        return addresses.get(url) or address_of(url)
 
-    originals = {f.address: address_of(f.detail) for f in findings if f.status == "copy"}
+    originals = {f.address: address(f.detail) for f in findings if f.status == "copy"}
     unclaimed, calls, rounds = set(relevant), set[str](), []
     for record in records:
-        gained = unclaimed & {originals.get(a, a) for a in map(address_of, record.urls)}
+        gained = unclaimed & {originals.get(a, a) for a in map(address, record.urls)}
         unclaimed -= gained
         rounds.append(RoundResult(record, record.paid or record.call not in calls, len(gained)))
         calls.add(record.call)

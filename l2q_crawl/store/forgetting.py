@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, Connection, column, inspect, select, table
 
 from l2q_crawl.store.database import Database, StoreError
-from l2q_crawl.store.records import EntityRecord, digest
+from l2q_crawl.store.records import EntityRecord, junk_key
 from l2q_crawl.store.schema import entities, findings, losses, pages, replies, rounds
 from l2q_crawl.text.urls import canonical_url
 
@@ -77,7 +77,7 @@ def _remove_pages(connection: Connection, entity: EntityRecord) -> int:
 def _page_keys(connection: Connection, condition: ColumnElement[bool]) -> set[str]:
     """With the keys under which junk stands in for these pages."""
     keys = set(connection.scalars(select(findings.c.page_key).where(condition)))
-    return keys | {digest(key, "junk") for key in keys}
+    return keys | set(map(junk_key, keys))
 
 
 def _listed(connection: Connection, condition: ColumnElement[bool]) -> set[str]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from l2q_crawl.store.records import ReplyRecord, RoundRecord
+from l2q_crawl.store.records import FindingRecord, PageRecord, ReplyRecord, RoundRecord
 from l2q_crawl.text.documents import Document, Paragraph
 
 if TYPE_CHECKING:  # SQLAlchemy is slow to import
@@ -16,6 +16,12 @@ def document_of(item: Mapping[str, Any]) -> Document:
     """Of a `PageRecord`'s item."""
     paragraphs = (Paragraph(_text(p["text"]), _text(p.get("heading"))) for p in item["paragraphs"])
     return Document(_text(item.get("title")), tuple(paragraphs))
+
+
+def pages_of(store: Store, findings: Collection[FindingRecord]) -> dict[str, PageRecord]:
+    """Those that the store has, by the URL under which they were listed."""
+    pages = store.get(PageRecord, {finding.page_key for finding in findings})
+    return {f.url: pages[f.page_key] for f in findings if f.page_key in pages}
 
 
 def vouched_urls(store: Store, rounds: Iterable[RoundRecord]) -> set[str]:

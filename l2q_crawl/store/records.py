@@ -5,11 +5,26 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any
 
+from l2q_crawl.text.entities import Entity
+from l2q_crawl.text.urls import canonical_url
+
+BACKGROUND = "*"  # the harvest of the bare name, which shows what is about no aspect
+
 
 def digest(*parts: object) -> str:
     """A key that every process computes alike, and that gives away nothing of its parts."""
     text = json.dumps(parts, sort_keys=True, default=str)
     return blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def address_of(url: str) -> str:
+    """The key of a page among an entity's findings and items."""
+    return digest(canonical_url(url))
+
+
+def junk_key(key: str) -> str:
+    """Junk is stored beside the page that it stands in for, and never over it."""
+    return digest(key, "junk")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +47,10 @@ class EntityRecord:
     aliases: list[str] = field(default_factory=list)
     website: str = ""
     columns: dict[str, Any] = field(default_factory=dict)  # what else the user's list says of it
+
+    def as_entity(self) -> Entity:
+        """Without its columns, which play no part in a harvest."""
+        return Entity(self.name, self.context, tuple(self.aliases), self.website)
 
 
 @dataclass(frozen=True, slots=True)

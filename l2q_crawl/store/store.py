@@ -10,8 +10,13 @@ from sqlalchemy import Executable, bindparam, func, select, tuple_
 
 from l2q_crawl.store import schema
 from l2q_crawl.store.database import Database
-from l2q_crawl.store.records import EntityRecord, FindingRecord, Record, RoundRecord, digest
-from l2q_crawl.text.urls import canonical_url
+from l2q_crawl.store.records import (
+    EntityRecord,
+    FindingRecord,
+    Record,
+    RoundRecord,
+    address_of,
+)
 
 _R = TypeVar("_R", bound=Record)
 _MOST_KEYS = 500  # in one statement
@@ -96,7 +101,7 @@ class Store:
         queries: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for round_ in self.read(RoundRecord, entity_id=entity_id):
             for url in round_.urls:
-                queries[originals.get(digest(canonical_url(url)), url)][round_.query] = None
+                queries[originals.get(address_of(url), url)][round_.query] = None
         return {url: list(found) for url, found in queries.items()}
 
 

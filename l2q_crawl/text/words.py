@@ -8,7 +8,7 @@ import regex
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 WORD = rf"[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+"
 
-_WORD = regex.compile(WORD, regex.VERSION1)
+WORD_PATTERN = regex.compile(WORD, regex.VERSION1)
 _SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED_RUN = regex.compile(rf"([{_UNSPACED}{_SOUTHEAST_ASIAN}ー]+)")
 _SOUTHEAST_ASIAN_RUN = regex.compile(rf"[{_SOUTHEAST_ASIAN}]+")
@@ -37,7 +37,7 @@ def folded_words(text: str) -> list[str]:
         return text.encode().translate(_ASCII_BREAKS).decode().split()
     spaced = text.encode(errors="surrogatepass").translate(_ASCII_BREAKS)
     chunks = spaced.decode(errors="surrogatepass").split()
-    return [word for c in chunks for word in ((c,) if c.isascii() else _WORD.findall(c))]
+    return [word for c in chunks for word in ((c,) if c.isascii() else WORD_PATTERN.findall(c))]
 
 
 def _without_typography(text: str) -> str:
@@ -84,6 +84,11 @@ def rejoined(phrase: str) -> str:
     """Undo the cut into characters."""
     whole: str = _UNSPACED_GAP.sub("", phrase)
     return whole
+
+
+def unspaced(text: str) -> str:
+    """For finding a quote in a page, however either was wrapped."""
+    return "".join(text.split())
 
 
 def unaccented(text: str) -> str:

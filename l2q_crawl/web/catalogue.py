@@ -9,9 +9,8 @@ from l2q_crawl.index.listings import harvested_entries
 from l2q_crawl.index.sources import fullest
 from l2q_crawl.search.recipe import Recipe
 from l2q_crawl.search.searcher import Searcher
-from l2q_crawl.store.records import EntityRecord, FindingRecord, digest
+from l2q_crawl.store.records import EntityRecord, FindingRecord, address_of, digest
 from l2q_crawl.store.store import Store
-from l2q_crawl.text.urls import canonical_url
 
 
 class Catalogue:
@@ -44,11 +43,11 @@ class Catalogue:
         return numbers
 
     def _owner(self, entry: Entry) -> str | None:
-        address = digest(canonical_url(entry.url)) if entry.entity else ""
-        for record in self._store.read(EntityRecord, name=entry.entity) if address else ():
-            if self._store.read(
-                FindingRecord, entity_id=record.id, address=address, status="judged"
-            ):
+        if not entry.entity:
+            return None
+        page = {"address": address_of(entry.url), "status": "judged"}
+        for record in self._store.read(EntityRecord, name=entry.entity):
+            if self._store.read(FindingRecord, entity_id=record.id, **page):
                 return record.id
         return None
 

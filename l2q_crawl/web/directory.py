@@ -24,8 +24,7 @@ class Directory:
         same = [r for r in alike.values() if (fold(r.name), fold(r.context)) == folded]
         if not same:
             return Entity(name, context)
-        record = max(same, key=lambda r: (r.name, r.context) == (name, context))
-        return Entity(record.name, record.context, tuple(record.aliases), record.website)
+        return max(same, key=lambda r: (r.name, r.context) == (name, context)).as_entity()
 
 
 def _plain(text: str) -> str:

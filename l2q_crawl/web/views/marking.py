@@ -3,13 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import regex
-
 from l2q_crawl.text.documents import Document
-from l2q_crawl.text.words import WORD, indexed_words
+from l2q_crawl.text.words import WORD_PATTERN, indexed_words, unspaced
 
 Span = tuple[int, int]  # start and end, in characters
-_WORD = regex.compile(WORD, regex.VERSION1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +28,10 @@ def lines_of(document: Document) -> list[Line]:
 
 def with_quote(lines: Sequence[Line], quote: str) -> list[Line]:
     """White space does not count, and a quote may run over several lines."""
-    wanted = _unspaced(quote)
+    wanted = unspaced(quote)
     # A quote that runs over lines passes by their headings, unless it is from one.
     for headings in (False, True):
-        texts = [_unspaced(line.text) if headings or not line.is_heading else "" for line in lines]
+        texts = [unspaced(line.text) if headings or not line.is_heading else "" for line in lines]
         if wanted and (start := _find(texts, wanted)) >= 0:
             return list(_marked(lines, texts, start, start + len(wanted)))
     return list(lines)
@@ -44,7 +41,8 @@ def with_words(lines: Sequence[Line], query: str) -> list[Line]:
     wanted = set(indexed_words(query))
 
     def marks(text: str) -> list[Span]:
-        return [m.span() for m in _WORD.finditer(text) if wanted.intersection(indexed_words(m[0]))]
+        found = WORD_PATTERN.finditer(text)
+        return [word.span() for word in found if wanted.intersection(indexed_words(word[0]))]
 
     return [Line(n.text, n.is_heading, marks(n.text)) for n in lines] if wanted else list(lines)
 
@@ -65,7 +63,3 @@ def _marked(lines: Sequence[Line], texts: Sequence[str], start: int, end: int) -
         else:
             yield line
         start, end = start - len(text), end - len(text)
-
-
-def _unspaced(text: str) -> str:
-    return "".join(text.split())

@@ -9,6 +9,7 @@ from l2q_crawl.profiles.chronicle import events_in
 from l2q_crawl.profiles.facts import Event, Fact
 from l2q_crawl.profiles.passages import PASSAGES
 from l2q_crawl.reports.results import results_of
+from l2q_crawl.store.pages import pages_of
 from l2q_crawl.store.records import EntityRecord, ErrorReportRecord, FindingRecord, PageRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.problems import NotFound
@@ -73,11 +74,9 @@ def fact_with(store: Store, record: EntityRecord, fact_id: str) -> Fact:
 
 
 def stored_pages(store: Store, entity_id: str, urls: Sequence[str]) -> dict[str, PageRecord]:
-    """By the URL under which they were listed."""
     wanted = set(urls)
     findings = [f for f in store.read(FindingRecord, entity_id=entity_id) if f.url in wanted]
-    pages = store.get(PageRecord, {finding.page_key for finding in findings})
-    return {f.url: pages[f.page_key] for f in findings if f.page_key in pages}
+    return pages_of(store, findings)
 
 
 def _short_fields(facts: Sequence[Fact]) -> Iterator[Fact]:
