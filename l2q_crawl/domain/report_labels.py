@@ -18,6 +18,7 @@ from l2q_crawl.store.store import Store
 from l2q_crawl.text.corpus import LabelledPage
 from l2q_crawl.text.documents import Document, Paragraph
 from l2q_crawl.text.entities import Entity
+from l2q_crawl.text.words import unspaced
 
 
 class Obstacle(StrEnum):
@@ -171,14 +172,10 @@ def _concerns(report: ErrorReportRecord, aspect: str) -> bool:
 
 def _rows_quoting(document: Document, quote: str) -> list[int]:
     """The paragraphs that are the quote, or else those that hold it, or else are its lines."""
-    texts = [_unspaced(paragraph.text) for paragraph in document.paragraphs]
-    whole, lines = _unspaced(quote), set(map(_unspaced, quote.splitlines()))
+    texts = [unspaced(paragraph.text) for paragraph in document.paragraphs]
+    whole, lines = unspaced(quote), set(map(unspaced, quote.splitlines()))
     return (
         [row for row, text in enumerate(texts) if text == whole]
         or [row for row, text in enumerate(texts) if whole and whole in text]
         or [row for row, text in enumerate(texts) if text in lines]
     )
-
-
-def _unspaced(text: str) -> str:
-    return "".join(text.split())
