@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from l2q_crawl.backends.backend import LocalBackend
 from l2q_crawl.backends.sources import with_absolute_folders
 from l2q_crawl.cli.fleet import add_servers, redis_url, require_extra, store_url
-from l2q_crawl.cli.harvest import add_arguments, add_settings, read_settings
+from l2q_crawl.cli.harvest import add_arguments, add_settings, given_settings, read_settings
 from l2q_crawl.crawl.estimate import estimate
 from l2q_crawl.crawl.items import type_name
 from l2q_crawl.crawl.job import Job, prepare_job
@@ -55,7 +55,7 @@ def run(args: Namespace) -> int:
 
     if args.shard_size is not None and args.shard_size < 1:
         raise ConfigError(f"--shard-size {args.shard_size}: a shard needs at least one entity")
-    given = dict(args.settings) | ({"LOG_LEVEL": args.log_level} if args.log_level else {})
+    given = given_settings(args)
     check_location(store := store_url(args))
     refuse_feeds(given)
     settings = read_settings(args)

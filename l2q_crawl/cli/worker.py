@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from l2q_crawl.cli.fleet import add_servers, redis_url, require_extra, store_url
-from l2q_crawl.cli.harvest import add_settings, read_settings
+from l2q_crawl.cli.harvest import add_settings, given_settings, read_settings
 from l2q_crawl.cli.status import describe
 from l2q_crawl.cli.submit import BACKEND_SETTINGS, holds_secret, refuse_feeds
 from l2q_crawl.crawl.config import Config
@@ -57,7 +57,7 @@ def run(args: Namespace) -> int:
 
 
 def _own_settings(args: Namespace) -> dict[str, str]:
-    given = dict(args.settings) | ({"LOG_LEVEL": args.log_level} if args.log_level else {})
+    given = given_settings(args)
     refuse_feeds(given)
     shared = [f"L2Q_{name}" for name in _OF_THE_BATCH if f"L2Q_{name}" in given]
     shared += [n for n in BACKEND_SETTINGS if n in given and not holds_secret(n, given[n])]
