@@ -25,11 +25,11 @@ def best_passages(passages: Iterable[Mention], most: int = PASSAGES) -> list[Fac
         Fact(group[0].aspect, group[0].value, confidence_of(group), sources_of(group), "passage")
         for _, group in groups
     ]
+    whole = {fact.id for fact in left if len(words(fact.value)) >= FEWEST_WORDS}
     taken = Counter[str]()
 
     def merit(fact: Fact) -> tuple[bool, float]:
-        whole = len(words(fact.value)) >= FEWEST_WORDS
-        return whole, fact.confidence * _REPEAT ** taken[fact.sources[0].url]
+        return fact.id in whole, fact.confidence * _REPEAT ** taken[fact.sources[0].url]
 
     best: list[Fact] = []
     while left and len(best) < most:

@@ -21,6 +21,7 @@ RESULTS = 10  # among which the target has to be
 _SHOWN = 2
 _FEWEST_WORDS = 8  # of a document that can be remembered
 _DRAWS = 200
+_NAMELESS = "Anonymous"
 
 
 class Phase(StrEnum):
@@ -54,7 +55,7 @@ class Referee:
         return rounds
 
     def start(self, player: str) -> str:
-        self._deal(game_id := uuid4().hex, player, [])
+        self._deal(game_id := uuid4().hex, player or _NAMELESS, [])
         return game_id
 
     def next_round(self, game_id: str) -> None:

@@ -128,6 +128,7 @@ class Desk:
 
     @contextmanager
     def _books(self) -> Iterator[Connection]:
+        """Silent orders end in a transaction of their own, which a refusal cannot roll back."""
         with self._database.transaction("use") as connection:
             end_silent_orders(connection)
         with self._database.transaction("use") as connection:

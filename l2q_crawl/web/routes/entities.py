@@ -84,7 +84,6 @@ def profile(
         profile=read_profile(site, entity_id, passages),
         harvests=site.desk.recent(1, entity_id),
         passages=passages,
-        usual_passages=PASSAGES,
         most_passages=MOST_PASSAGES,
         reported=reported,
         portrait=portrait,

@@ -17,8 +17,6 @@ from l2q_crawl.web.views.game import GameView, game_of
 
 api, pages = APIRouter(tags=["Game"]), APIRouter()
 
-_NAMELESS = "Anonymous"
-
 
 @dataclass(frozen=True, slots=True)
 class Lobby:
@@ -43,7 +41,7 @@ def read_lobby(site: ThisSite) -> Lobby:
 @api.post("/games", status_code=HTTPStatus.CREATED)
 def start_game(site: ThisSite, player: Annotated[Typed, Body(embed=True)] = "") -> GameView:
     """Start a game, and show its first document."""
-    return read_game(site, site.referee.start(player or _NAMELESS))
+    return read_game(site, site.referee.start(player))
 
 
 @api.get("/games/{game_id}")
@@ -101,7 +99,7 @@ def lobby(request: Request, site: ThisSite) -> Response:
 
 @pages.post("/games")
 def press_play(site: ThisSite, player: Annotated[Typed, Form()] = "") -> Response:
-    return _back_to(start_game(site, player))
+    return _back_to(site.referee.start(player))
 
 
 @pages.get("/games/{game_id}")
@@ -111,22 +109,26 @@ def game(request: Request, site: ThisSite, game_id: Id) -> Response:
 
 @pages.post("/games/{game_id}/put-away")
 def press_put_away(site: ThisSite, game_id: Id, place: Annotated[int, Form()]) -> Response:
-    return _back_to(put_away(site, game_id, place))
+    site.referee.put_away(game_id, place)
+    return _back_to(game_id)
 
 
 @pages.post("/games/{game_id}/attempts")
 def submit_attempt(site: ThisSite, game_id: Id, query: Annotated[Words, Form()]) -> Response:
-    return _back_to(attempt(site, game_id, query))
+    site.referee.attempt(game_id, query)
+    return _back_to(game_id)
 
 
 @pages.post("/games/{game_id}/give-up")
 def press_give_up(site: ThisSite, game_id: Id) -> Response:
-    return _back_to(give_up(site, game_id))
+    site.referee.give_up(game_id)
+    return _back_to(game_id)
 
 
 @pages.post("/games/{game_id}/rounds")
 def press_next_round(site: ThisSite, game_id: Id) -> Response:
-    return _back_to(next_round(site, game_id))
+    site.referee.next_round(game_id)
+    return _back_to(game_id)
 
 
 @pages.post("/training")
@@ -135,5 +137,5 @@ def press_train(site: ThisSite) -> Response:
     return see("/games#training")
 
 
-def _back_to(game: GameView) -> Response:
-    return see(f"/games/{game.id}")
+def _back_to(game_id: str) -> Response:
+    return see(f"/games/{game_id}")
