@@ -9,11 +9,10 @@ from functools import cached_property
 from l2q_crawl.aspects.counterexamples import Counterexample
 from l2q_crawl.domain.corrections import Answer, paragraph_id
 from l2q_crawl.domain.harvested import Corrections, HarvestedPage
-from l2q_crawl.domain.stored_pages import BACKGROUND
 from l2q_crawl.profiles.building import build_profile
 from l2q_crawl.profiles.own_pages import own_pages
 from l2q_crawl.profiles.scope import field_named
-from l2q_crawl.store.records import EntityRecord, ErrorReportRecord, RoundRecord
+from l2q_crawl.store.records import BACKGROUND, EntityRecord, ErrorReportRecord, RoundRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.corpus import LabelledPage
 from l2q_crawl.text.documents import Document, Paragraph
@@ -105,7 +104,7 @@ class _Subject:
 
     def __init__(self, store: Store, record: EntityRecord) -> None:
         self._store, self._record = store, record
-        self._entity = Entity(record.name, record.context, tuple(record.aliases), record.website)
+        self._entity = record.as_entity()
 
     def belongs_with(self, aspects: Collection[str]) -> bool:
         """Whether they include at least half of those that it was harvested for."""

@@ -5,19 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from l2q_crawl.domain.harvested import HarvestedPage
 from l2q_crawl.identity.check import NamesakeCheck
-from l2q_crawl.store.pages import document_of, vouched_urls
-from l2q_crawl.store.records import (
-    EntityRecord,
-    FindingRecord,
-    PageRecord,
-    RoundRecord,
-    RunRecord,
-    digest,
-)
+from l2q_crawl.store.pages import document_of, pages_of, vouched_urls
+from l2q_crawl.store.records import EntityRecord, FindingRecord, RoundRecord, RunRecord, address_of
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
-from l2q_crawl.text.urls import canonical_url
 
 BACKGROUND = "*"  # the harvest of the bare name, which shows what is about no aspect
 
@@ -49,17 +41,16 @@ def stored_pages(
         latest = {(round_.harvest_id, round_.number): round_ for round_ in listed}
         rounds = [r for r in latest.values() if harvests is None or r.harvest_id in harvests]
         if any(aspects is None or round_.aspect in aspects for round_ in rounds):
-            entity = Entity(record.name, record.context, tuple(record.aliases), record.website)
-            found.append((entity, rounds, record.id))
+            found.append((record.as_entity(), rounds, record.id))
     bearers = Counter(entity.name for entity, *_ in found)
     return [
         HarvestedPage(url, entity.seed if bearers[entity.name] > 1 else entity.name, text, ranks)
         for entity, rounds, key in found
-        for url, text, ranks in _pages_of(store, entity, key, rounds)
+        for url, text, ranks in _ranked_pages(store, entity, key, rounds)
     ]
 
 
-def _pages_of(
+def _ranked_pages(
     store: Store, entity: Entity, key: str, rounds: Sequence[RoundRecord]
 ) -> Iterator[tuple[str, Document, dict[str, int]]]:
     findings = {finding.address: finding for finding in store.read(FindingRecord, entity_id=key)}
@@ -69,10 +60,7 @@ def _pages_of(
             own = ranks[finding]
             if aspect != BACKGROUND:
                 own[aspect] = min(rank, own.get(aspect, rank))
-    records = store.get(PageRecord, {finding.page_key for finding in ranks})
-    documents = {
-        f.url: document_of(records[f.page_key].item) for f in ranks if f.page_key in records
-    }
+    documents = {url: document_of(page.item) for url, page in pages_of(store, ranks).items()}
     # The store has the whole of a page that lists many entities, and only one part is this one's.
     check = NamesakeCheck(entity)
     check.read(documents, vouched_urls(store, rounds))
@@ -92,7 +80,7 @@ def _listings(rounds: Iterable[RoundRecord]) -> Iterator[tuple[str, str, int]]:
 
 
 def _original(findings: Mapping[str, FindingRecord], url: str) -> FindingRecord | None:
-    finding = findings.get(digest(canonical_url(url)))
+    finding = findings.get(address_of(url))
     if finding and finding.status == "copy":
-        finding = findings.get(digest(canonical_url(finding.detail)))
+        finding = findings.get(address_of(finding.detail))
     return finding if finding and finding.status == "judged" else None
