@@ -1,6 +1,5 @@
 """The item of a harvest. Components read it through `ItemAdapter`, so other types work too."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,17 +25,6 @@ class PageItem:
     content_type: str = ""
     fetched_at: str = ""
     context: str = ""
-
-
-def columns_beside(fields: Collection[str], columns: Mapping[str, Any]) -> dict[str, Any]:
-    """A list's further columns. One named like a field, such as `title`, becomes `entity_title`."""
-    taken, renamed = {name.casefold() for name in fields}, {}
-    for name, value in columns.items():
-        free = name
-        while free.casefold() in taken or (free != name and free in columns):
-            free = f"entity_{free}"
-        renamed[free] = value
-    return renamed
 
 
 def has_text(item: Any) -> bool:

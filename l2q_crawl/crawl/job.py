@@ -18,7 +18,7 @@ from l2q_crawl.backends.sources import Source, open_sources
 from l2q_crawl.crawl.config import Config
 from l2q_crawl.crawl.feeds import check_feeds
 from l2q_crawl.crawl.fingerprints import engine_key, recipe_key, sources_key
-from l2q_crawl.crawl.items import PageItem, columns_beside, type_name
+from l2q_crawl.crawl.items import PageItem, type_name
 from l2q_crawl.crawl.routing.best import BestRouter
 from l2q_crawl.crawl.routing.merged import MergingRouter
 from l2q_crawl.crawl.routing.router import Router
@@ -26,6 +26,7 @@ from l2q_crawl.crawl.verdicts import Dossier
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.querying.keywords import read_keywords
 from l2q_crawl.querying.strategy import Setup, Strategy
+from l2q_crawl.text.columns import columns_beside
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.entity_lists import read_entities
 

@@ -1,13 +1,14 @@
 """The rows of an export, and a table on disk that learns its columns from them."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from tempfile import TemporaryFile
 from typing import Any, Self
 
 from l2q_crawl.reports.items import passages_of, relevance_of
 from l2q_crawl.reports.results import EntityResult
 from l2q_crawl.store.records import EntityRecord
+from l2q_crawl.text.columns import columns_beside
 
 Row = dict[str, Any]
 
@@ -25,7 +26,7 @@ def page_rows(entity: EntityRecord, items: Iterable[tuple[str, Row]]) -> Iterato
         # An item holds the columns as they were in its run, and the entity's are newer. Where
         # one was renamed there, a pipeline's field has its name.
         displaced = (n for n in entity.columns if f"entity_{n}" in item.keys() - entity.columns)
-        columns = _columns(entity, {*PAGE_FIELDS, *displaced})
+        columns = columns_beside({*PAGE_FIELDS, *displaced}, entity.columns)
         # Where a pipeline had removed a field, the column took its name. It must not stand twice.
         moved = {
             name
@@ -50,7 +51,7 @@ def entity_row(result: EntityResult) -> Row:
         passage = max(passages_of(best), key=relevance_of, default={})
         cells = (pages, passage.get("text"), best.get("url"))
         found |= {name + end: cell for end, cell in zip(ASPECT_ENDINGS, cells, strict=True)}
-    return row | _columns(entity, {*row, *found}) | found
+    return row | columns_beside({*row, *found}, entity.columns) | found
 
 
 def flat(name: str, value: Any) -> Any:
@@ -58,17 +59,6 @@ def flat(name: str, value: Any) -> Any:
     if name == "paragraphs" and isinstance(value, list):
         return "\n\n".join(passage["text"] for passage in passages_of({name: value}))
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
-
-
-def _columns(entity: EntityRecord, taken: Collection[str]) -> Row:
-    """Named as in the feed: a column called like a field, `title`, becomes `entity_title`."""
-    fields, columns = {name.casefold() for name in taken}, {}
-    for name, value in entity.columns.items():
-        key = name
-        while key.casefold() in fields or (key != name and key in entity.columns):
-            key = f"entity_{key}"
-        columns[key] = value
-    return columns
 
 
 class Table:
