@@ -1,14 +1,14 @@
 """The harvest of a domain's peers, within so many calls a peer over all aspects."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from scrapy.settings import BaseSettings
 
+from l2q_crawl.crawl.estimate import most_spent
 from l2q_crawl.crawl.harvests import Ending
+from l2q_crawl.crawl.history import entity_id, harvest_id
 from l2q_crawl.crawl.job import prepare_job
-from l2q_crawl.crawl.recall import Recall
 from l2q_crawl.domain.domain_file import DomainFile
 from l2q_crawl.domain.harvested import HarvestedPage
 from l2q_crawl.domain.stored_pages import BACKGROUND, stored_pages
@@ -47,27 +47,16 @@ class PeerHarvest:
             raise InputError(f"{file.peers} names one peer; learning needs 2, and 20 or more help")
         self.job = replace(job, strategy=_Rationed(job.strategy, self._shares))
         self.planned = len(job.entities) * file.queries
-        self._harvests: set[str] = set()  # their ids
-        self._spared, self._allowed = 0, job.max_queries
-        if job.store:
-            recall = Recall(job, job.store)
-            self._allowed = recall.calls_allowed
-            for history in map(recall.history, job.entities.values()):
-                self._harvests.update(history.harvest_ids.values())
-                done = Counter(round_.aspect for round_, _ in history.rounds)
-                for aspect, share in self._shares.items():
-                    self._spared += share if aspect in history.stops else min(done[aspect], share)
+        self._harvests = {
+            harvest_id(entity_id(entity), aspect, job.recipe)
+            for entity in job.entities.values()
+            for aspect in job.aspects
+        }
 
     def budget(self) -> str:
-        job, calls = self.job, self.planned - self._spared
-        each = sum(self._shares.values())
-        lines = [f"Budget: {len(job.entities)} peers x {each} queries = {self.planned} calls"]
-        if job.store and self._spared:
-            lines.append(f"The store {job.store.name} spares {self._spared} of them")
-        if self._allowed is not None and self._allowed < calls:
-            calls = self._allowed
-            lines.append(f"L2Q_MAX_QUERIES={job.max_queries} allows {calls}")
-        return "\n".join([*lines, f"At most {calls} search calls{job.cost_of(calls)}"])
+        peers, each = len(self.job.entities), sum(self._shares.values())
+        planned = f"Budget: {peers} peers x {each} queries = {self.planned} calls"
+        return f"{planned}\n{most_spent(self.job, self._shares)}"
 
     def done(self) -> int:
         """How many of the planned calls are made, or were found to be needless."""
