@@ -31,7 +31,6 @@ from sqlalchemy import (
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.store.database import Database
 
-_CREATION_LOCK = 0x4C3246
 AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
 NOW = cast(func.extract("epoch", func.clock_timestamp()), Double)
 
@@ -124,7 +123,7 @@ class Ledger:
         self.name = self._database.name
         if create:
             with self.transaction() as connection:
-                connection.execute(select(func.pg_advisory_xact_lock(_CREATION_LOCK)))
+                self._database.lock_schema(connection)
                 _metadata.create_all(connection)
 
     def __enter__(self) -> Self:
