@@ -4,11 +4,9 @@ import json
 import os
 import shutil
 import site
-import socket
 import subprocess
 import sys
 import sysconfig
-import time
 import venv
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +17,7 @@ from urllib.parse import urlencode
 
 import pytest
 from support.search_servers import send
+from support.servers import free_port, missing, wait_for_port, wait_until
 
 ROOT = Path(__file__).parents[2]
 PROJECT = "l2q_crawl"
@@ -54,7 +53,10 @@ class Scrapyd:
         return self.ask("schedule.json", {"project": PROJECT, "spider": "harvest", **form})["jobid"]
 
     def wait_for(self, *jobs):
-        _wait_until(lambda: set(jobs) <= {j["id"] for j in self.ask("listjobs.json")["finished"]})
+        def finished():
+            return set(jobs) <= {job["id"] for job in self.ask("listjobs.json")["finished"]}
+
+        wait_until(finished, "Scrapyd takes too long", _PATIENCE)
 
     def log(self, job):
         return send(f"{self.url}/logs/{PROJECT}/harvest/{job}.log").body.decode()
@@ -78,13 +80,12 @@ def checkout(tmp_path):
 
 @pytest.fixture
 def scrapyd(tmp_path):
-    if missing := [name for name in ("scrapyd", "scrapyd_client") if not find_spec(name)]:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up(f"{missing[0]} is not installed; the dev extra has it")
+    for name in ("scrapyd", "scrapyd_client"):
+        if not find_spec(name):
+            missing(f"{name} is not installed; the dev extra has it")
     folder = tmp_path / "server"
     (folder / "tmp").mkdir(parents=True)
-    with socket.create_server(("127.0.0.1", 0)) as holder:
-        port = holder.getsockname()[1]
+    port = free_port()
     (folder / "scrapyd.conf").write_text(_CONFIGURATION.format(port=port))
     server = Scrapyd(f"http://127.0.0.1:{port}", folder, _dependencies_only(tmp_path / "venv"))
     with (folder / "server.log").open("w") as output:
@@ -102,14 +103,8 @@ def scrapyd(tmp_path):
             stderr=output,
             start_new_session=True,  # so that its jobs can be ended with it
         )
-
-    def listens():
-        assert process.poll() is None, (folder / "server.log").read_text()
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
     try:
-        _wait_until(listens)
+        wait_for_port(process, port, folder / "server.log", _PATIENCE)
         yield server
     finally:
         with suppress(ProcessLookupError):
@@ -151,10 +146,3 @@ def _dependencies_only(folder):
         if "l2q_crawl" not in name:
             (packages / name).symlink_to(path)
     return packages
-
-
-def _wait_until(condition):
-    deadline = time.monotonic() + _PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "Scrapyd takes too long"
-        time.sleep(0.1)

@@ -35,14 +35,8 @@ def running(program, options, folder, port, user=None, stop=signal.SIGKILL, **en
             stderr=output,
             user=user,
         )
-
-    def listens():
-        assert process.poll() is None, log.read_text()
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
     try:
-        wait_until(listens, f"{program} does not listen")
+        wait_for_port(process, port, log)
         yield
     finally:
         process.send_signal(stop)
@@ -54,8 +48,17 @@ def free_port():
         return holder.getsockname()[1]
 
 
-def wait_until(condition, complaint):
-    deadline = time.monotonic() + _PATIENCE
+def wait_for_port(process, port, log, patience=_PATIENCE):
+    def listens():
+        assert process.poll() is None, log.read_text()
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    wait_until(listens, f"{process.args[0]} does not listen", patience)
+
+
+def wait_until(condition, complaint, patience=_PATIENCE):
+    deadline = time.monotonic() + patience
     while not condition():
         assert time.monotonic() < deadline, complaint
         time.sleep(0.05)
