@@ -1,12 +1,11 @@
-import threading
 from contextlib import ExitStack
 from dataclasses import dataclass
 from email.message import Message
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import pytest
 from support.crawls import run_crawl
+from support.loopback import Handler, LoopbackServer
 from support.web import HANG_UP, Answer, html
 
 
@@ -20,16 +19,14 @@ class Visit:
         return urlsplit(self.target).path
 
 
-class Site(ThreadingHTTPServer):
+class Site(LoopbackServer):
     """A loopback server that keeps connections open and records requests whole.
 
     A page is an answer, or a list of answers whose last one repeats.
     """
 
-    request_queue_size = 128
-
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.pages = {}
         self.visits = []
 
@@ -44,7 +41,7 @@ class Site(ThreadingHTTPServer):
         """Crawls hang up on oversized replies."""
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     protocol_version = "HTTP/1.1"
 
     def do_GET(self):
@@ -56,13 +53,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         self.send_response(answer.status)
-        for name, value in {**answer.headers, "Content-Length": len(answer.body)}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(answer.body)
-
-    def log_message(self, *_):
-        """Keep requests out of the tests' output."""
+        self.send_content(answer.headers, answer.body)
 
 
 @pytest.fixture
@@ -70,12 +61,10 @@ def new_site():
     with ExitStack() as stack:
 
         def new_site(tls=None):
-            site = stack.enter_context(Site())
+            site = Site()
             if tls:
                 site.socket = tls.wrap_socket(site.socket, server_side=True)
-            threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
-            stack.callback(site.shutdown)
-            return site
+            return stack.enter_context(site)
 
         yield new_site
 

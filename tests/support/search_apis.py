@@ -1,14 +1,13 @@
 """How each search API is asked and how it answers, and a mock that speaks as any of them."""
 
 import json
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from l2q_crawl.backends.backend import BackendOptions, Call, Fault, Reply
 from l2q_crawl.backends.registry import load_backend
+from support.loopback import Handler, LoopbackServer
 
 KEY = "s3cret/key+1"
 
@@ -238,24 +237,16 @@ APIS = [
 BY_NAME = {api.name: api for api in APIS}
 
 
-class MockApi(ThreadingHTTPServer):
+class MockApi(LoopbackServer):
     """Answers every request on loopback with `answer(call)`, and keeps the calls."""
 
     def __init__(self, answer: Callable[[Call], Reply]) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.answer, self.calls = answer, []
 
-    def __enter__(self) -> "MockApi":
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
-
-
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     server: MockApi
 
     def do_GET(self) -> None:
@@ -264,12 +255,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.calls.append(call)
         answer = self.server.answer(call)
         self.send_response(answer.status)
-        for name, value in {**answer.headers, "Content-Length": len(answer.body)}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(answer.body)
+        self.send_content(answer.headers, answer.body)
 
     do_POST = do_GET
-
-    def log_message(self, *_: object) -> None:
-        """Keep requests out of the tests' output."""

@@ -2,16 +2,15 @@
 
 import json
 import sys
-import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from html import escape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 from l2q_crawl.index.engine import Index
 from l2q_crawl.text.corpus import LabelledPage
 from l2q_crawl.text.documents import Document
+from support.loopback import Handler, LoopbackServer
 
 
 @dataclass(frozen=True)
@@ -45,26 +44,16 @@ def listing(urls: Iterable[str], unresponsive: Iterable[str] = ()) -> Answer:
     return Answer(200, json.dumps(body).encode(), {"Content-Type": "application/json"})
 
 
-class Web(ThreadingHTTPServer):
+class Web(LoopbackServer):
     """Serves `pages` by path and `search(query, page)` at /search, and records what was asked."""
 
-    request_queue_size = 128
-
     def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.pages: dict[str, Answer] = {}
         self.search: Callable[[str, int], Answer] = lambda query, page: listing([])
         self.queries: list[str] = []
         self.downloads: list[str] = []
-
-    def __enter__(self) -> "Web":
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
 
     def handle_error(self, request, client_address) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # crawls get killed
@@ -85,7 +74,7 @@ class Web(ThreadingHTTPServer):
         return {urls[page.url]: page for page in pages}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     server: Web
 
     def do_GET(self) -> None:
@@ -100,10 +89,4 @@ class _Handler(BaseHTTPRequestHandler):
             answer = self.server.pages.get(url.path, Answer(404))
         if answer is not HANG_UP:
             self.send_response_only(answer.status)
-            for name, value in {**answer.headers, "Content-Length": len(answer.body)}.items():
-                self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(answer.body)
-
-    def log_message(self, *_: object) -> None:
-        """Keep requests out of the tests' output."""
+            self.send_content(answer.headers, answer.body)
