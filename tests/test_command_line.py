@@ -5,10 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from support.crawls import L2Q
 
 from l2q_crawl.cli.main import main
-
-L2Q = "from l2q_crawl.cli.main import main; raise SystemExit(main())"
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
@@ -20,7 +19,7 @@ def test_a_closed_pipe_ends_a_command_quietly(tmp_path, unbuffered):
 
     with os.fdopen(writing, "w") as pipe:
         search = subprocess.run(
-            [sys.executable, "-c", L2Q, "search", tmp_path / "index", "ferry", "--json"],
+            [sys.executable, *L2Q, "search", tmp_path / "index", "ferry", "--json"],
             stdout=pipe,
             stderr=subprocess.PIPE,
             env={**os.environ, "PYTHONUNBUFFERED": unbuffered},

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 
 import pytest
-from support.crawls import L2Q_HARVEST, SCRAPY_CRAWL, TESTS
+from support.crawls import L2Q, L2Q_HARVEST, SCRAPY_CRAWL, TESTS
 
 from l2q_crawl.cli.main import main
 from l2q_crawl.crawl.progress import Counts, Forecast
@@ -92,7 +92,7 @@ def test_the_harvest_of_a_domains_peers_has_the_display_too(web, tmp_path):
     (tmp_path / "peers.txt").write_text("Ada\nBo")
     (tmp_path / "people.toml").write_text('peers = "peers.txt"\n[aspects]\nfood = "soup"')
     settings = ["L2Q_BACKEND=searxng", f"L2Q_BACKEND_URL={web.url}", "L2Q_MAX_QUERIES=1"]
-    command = [*L2Q_HARVEST[:2], "learn", "people.toml", "-opeople.l2q"]
+    command = [*L2Q, "learn", "people.toml", "-opeople.l2q"]
 
     shown = on_a_terminal([*command, *(f"-s{s}" for s in settings)], tmp_path, tmp_path)
 

@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 
 import pytest
-from support.crawls import L2Q_HARVEST
+from support.crawls import L2Q
 from support.dossiers import report, store_page
 from support.web import Web
 
@@ -37,7 +37,7 @@ def learn_from_names(folder, web, *settings):
         "DOWNLOAD_DELAY=0",
         *settings,
     ]
-    command = [sys.executable, *L2Q_HARVEST[:2], "learn", "domain/towns.toml", "-o", "towns.l2q"]
+    command = [sys.executable, *L2Q, "learn", "domain/towns.toml", "-o", "towns.l2q"]
     return subprocess.run(
         [*command, *(f"-s{setting}" for setting in settings)],
         cwd=folder,

@@ -6,12 +6,10 @@ import sys
 from contextlib import suppress
 
 import pytest
-from support.crawls import TESTS
+from support.crawls import L2Q, TESTS
 from support.web import Web
 
 from l2q_crawl.cli.main import main
-
-L2Q = (sys.executable, "-c", "from l2q_crawl.cli.main import main; raise SystemExit(main())")
 
 
 @pytest.fixture
@@ -59,7 +57,7 @@ class Fleet:
         own = {"PYTHONPATH": str(TESTS), "RECORDS": str(folder), "no_proxy": "*"}
         with (folder / "log").open("w") as log:
             worker = subprocess.Popen(
-                [*L2Q, "worker", *options],
+                [sys.executable, *L2Q, "worker", *options],
                 cwd=folder,
                 env={**os.environ, **own},
                 stdout=subprocess.PIPE if piped else log,

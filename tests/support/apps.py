@@ -9,9 +9,8 @@ from contextlib import contextmanager
 
 import httpx2
 
+from support.crawls import L2Q
 from support.servers import wait_until
-
-L2Q = (sys.executable, "-c", "from l2q_crawl.cli.main import main; raise SystemExit(main())")
 
 
 def settings_for(web, **more):
@@ -70,4 +69,5 @@ def started(command, cwd=None, **environment):
 
 
 def served(store, *options, port=0, **environment):
-    return started([*L2Q, "serve", "--store", store, "--port", port, *options], **environment)
+    command = [sys.executable, *L2Q, "serve", "--store", store, "--port", port, *options]
+    return started(command, **environment)

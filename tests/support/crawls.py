@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 TESTS = Path(__file__).parents[1]
-L2Q_HARVEST = ("-c", "from l2q_crawl.cli.main import main; raise SystemExit(main())", "harvest")
+L2Q = ("-c", "from l2q_crawl.cli.main import main; raise SystemExit(main())")  # after `python`
+L2Q_HARVEST = (*L2Q, "harvest")
 SCRAPY_CRAWL = ("-m", "scrapy", "crawl", "harvest")
 
 
