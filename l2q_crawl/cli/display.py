@@ -8,7 +8,7 @@ from rich import progress as bars
 from rich.console import Console
 from rich.markup import escape
 
-from l2q_crawl.domain.progress import Advance, Progress
+from l2q_crawl.progress import Advance, Progress
 
 
 @contextmanager

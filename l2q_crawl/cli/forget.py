@@ -7,8 +7,15 @@ from l2q_crawl.cli.naming import add_entity_options, entity_named
 from l2q_crawl.cli.stores import add_store_option, open_store
 from l2q_crawl.fleet.forgetting import submitted_entities, withdraw
 from l2q_crawl.store.forgetting import remove_entity, scrub
-from l2q_crawl.store.records import EntityRecord, FindingRecord, HarvestRecord, RoundRecord, digest
+from l2q_crawl.store.records import (
+    EntityRecord,
+    FindingRecord,
+    HarvestRecord,
+    RoundRecord,
+    entity_id,
+)
 from l2q_crawl.store.store import Store
+from l2q_crawl.text.entities import Entity
 from l2q_crawl.web.harvests.forgetting import check_not_under_way, ordered_entities
 
 
@@ -34,6 +41,6 @@ def run(args: Namespace) -> int:
 
 def _left_behind(store: Store, name: str, context: str) -> list[EntityRecord]:
     """A crawl that ran while its entity was forgotten has gone on writing under its id."""
-    record = EntityRecord(digest(name, context), name, context)
+    record = EntityRecord(entity_id(Entity(name, context)), name, context)
     kinds = RoundRecord, FindingRecord, HarvestRecord
     return [record] if any(store.read(kind, entity_id=record.id) for kind in kinds) else []

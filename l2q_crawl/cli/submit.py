@@ -11,6 +11,7 @@ from l2q_crawl.backends.backend import LocalBackend
 from l2q_crawl.backends.sources import with_absolute_folders
 from l2q_crawl.cli.fleet import add_servers, redis_url, require_extra, store_url
 from l2q_crawl.cli.harvest import add_arguments, add_settings, given_settings, read_settings
+from l2q_crawl.crawl.config import ENTITY_ARGUMENTS
 from l2q_crawl.crawl.estimate import estimate
 from l2q_crawl.crawl.items import type_name
 from l2q_crawl.crawl.job import Job, prepare_job
@@ -21,7 +22,6 @@ from l2q_crawl.store.records import digest
 
 # They say where a batch searches, so a worker passes them only for the sake of a secret in them.
 BACKEND_SETTINGS = ("L2Q_BACKEND_URL", "L2Q_BACKEND_OPTIONS", "L2Q_BACKENDS")
-_ENTITY_ARGUMENTS = ("entity", "entities", "context", "aliases", "website")
 _FILE_ARGUMENTS = ("domain", "keywords")
 _LARGEST_SHARD, _FEWEST_SHARDS, _SMALLEST_SHARD = 250, 16, 10
 _SECRET = r"(?:key|tokens?|pass|password|secret|authorization|auth|cookie|credentials|dsn)"
@@ -98,7 +98,7 @@ def _batch(job: Job, arguments: Mapping[str, str], given: Mapping[str, str]) -> 
         settings["L2Q_BACKENDS"] = with_absolute_folders(config.backends)
     withheld = [name for name, value in settings.items() if holds_secret(name, value)]
     terms = Terms(
-        {k: v for k, v in arguments.items() if k not in _ENTITY_ARGUMENTS + _FILE_ARGUMENTS},
+        {k: v for k, v in arguments.items() if k not in ENTITY_ARGUMENTS + _FILE_ARGUMENTS},
         {name: value for name, value in settings.items() if name not in withheld},
         withheld,
         list(job.aspects),

@@ -155,4 +155,5 @@ class Config(BaseModel):
 
 
 ARGUMENTS = tuple(name for name, field in Config.model_fields.items() if not field.alias)
+ENTITY_ARGUMENTS = ("entity", "entities", "context", "aliases", "website")
 SETTINGS = tuple(field.alias for field in Config.model_fields.values() if field.alias)

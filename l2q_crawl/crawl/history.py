@@ -12,11 +12,6 @@ from l2q_crawl.store.records import (
     RoundRecord,
     digest,
 )
-from l2q_crawl.text.entities import Entity
-
-
-def entity_id(entity: Entity) -> str:
-    return digest(entity.name, entity.context)
 
 
 def harvest_id(entity_id: str, aspect: str, recipe: str) -> str:

@@ -8,10 +8,10 @@ from itemadapter import ItemAdapter
 
 from l2q_crawl.backends.backend import Call, Result
 from l2q_crawl.crawl.harvests import Ending, Harvest, Round
-from l2q_crawl.crawl.history import History, entity_id
+from l2q_crawl.crawl.history import History
 from l2q_crawl.crawl.items import type_name
 from l2q_crawl.crawl.job import Job
-from l2q_crawl.crawl.recall import RESULTS, Recall, junk_key
+from l2q_crawl.crawl.recall import RESULTS, Recall
 from l2q_crawl.crawl.shelf import Copy, Lost, Reading, Verdict, canonical
 from l2q_crawl.crawl.stored_items import stored_fields
 from l2q_crawl.errors import ConfigError
@@ -27,6 +27,8 @@ from l2q_crawl.store.records import (
     RoundRecord,
     RunRecord,
     digest,
+    entity_id,
+    junk_key,
 )
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.notices import Junk

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from l2q_crawl.backends.backend import Result
 from l2q_crawl.crawl.harvests import Ending
-from l2q_crawl.crawl.history import Delivery, History, entity_id, harvest_id
+from l2q_crawl.crawl.history import Delivery, History, harvest_id
 from l2q_crawl.crawl.job import Job
 from l2q_crawl.crawl.report import CloseReason
 from l2q_crawl.crawl.shelf import Lost, Reading
@@ -25,6 +25,8 @@ from l2q_crawl.store.records import (
     RoundRecord,
     RunRecord,
     digest,
+    entity_id,
+    junk_key,
 )
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.notices import Junk
@@ -35,11 +37,6 @@ if TYPE_CHECKING:
 RESULTS = TypeAdapter(list[Result])
 _DAY = 86_400
 _JUNK = frozenset(Junk)
-
-
-def junk_key(key: str) -> str:
-    """Junk is stored beside the page that it stands in for, and never over it."""
-    return digest(key, "junk")
 
 
 class Recall:

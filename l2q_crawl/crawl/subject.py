@@ -9,11 +9,11 @@ from l2q_crawl.aspects.custom import ParagraphClassifier, load_classifier
 from l2q_crawl.aspects.described import DescribedClassifier, description_terms
 from l2q_crawl.crawl.config import Config
 from l2q_crawl.domain.artifact import Domain
-from l2q_crawl.domain.stored_pages import BACKGROUND
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.querying.knowledge import Knowledge, without_peers
 from l2q_crawl.querying.lexicon import Lexicon
 from l2q_crawl.querying.strategies import DEFAULT_STRATEGY, DEFAULT_WITHOUT_PEERS
+from l2q_crawl.store.records import BACKGROUND
 from l2q_crawl.text.language import ENGLISH, Language, detect_language, language_named
 
 _NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]")

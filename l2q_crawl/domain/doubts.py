@@ -10,7 +10,7 @@ from scipy.special import logit
 
 from l2q_crawl.aspects.classifier import Classifier
 from l2q_crawl.domain.harvested import HarvestedPage
-from l2q_crawl.domain.progress import Progress, silent
+from l2q_crawl.progress import Progress, silent
 from l2q_crawl.text.corpus import LabelledPage
 from l2q_crawl.text.documents import Paragraph
 from l2q_crawl.text.entities import Entity

@@ -15,9 +15,9 @@ from l2q_crawl.domain import seed_recall
 from l2q_crawl.domain.artifact import Domain
 from l2q_crawl.domain.induction import induce_lexicon, with_named_entities
 from l2q_crawl.domain.peer_graph import PeerGraph
-from l2q_crawl.domain.progress import Progress, silent
 from l2q_crawl.domain.rehearsal.rehearsing import rehearse
 from l2q_crawl.errors import InputError
+from l2q_crawl.progress import Progress, silent
 from l2q_crawl.querying.knowledge import Knowledge
 from l2q_crawl.text.corpus import LabelledPage, by_entity
 from l2q_crawl.text.language import Language, detect_language, language_named

@@ -6,12 +6,17 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from l2q_crawl.domain.harvested import HarvestedPage
 from l2q_crawl.identity.check import NamesakeCheck
 from l2q_crawl.store.pages import document_of, pages_of, vouched_urls
-from l2q_crawl.store.records import EntityRecord, FindingRecord, RoundRecord, RunRecord, address_of
+from l2q_crawl.store.records import (
+    BACKGROUND,
+    EntityRecord,
+    FindingRecord,
+    RoundRecord,
+    RunRecord,
+    address_of,
+)
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
-
-BACKGROUND = "*"  # the harvest of the bare name, which shows what is about no aspect
 
 
 def stored_descriptions(store: Store) -> dict[str, str]:

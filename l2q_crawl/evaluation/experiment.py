@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from l2q_crawl.domain.progress import Progress, silent
 from l2q_crawl.errors import InputError
 from l2q_crawl.evaluation.design import Design, Judge
 from l2q_crawl.evaluation.splits import Split
 from l2q_crawl.evaluation.testbed import Harvest, Testbed, Verdicts
 from l2q_crawl.evaluation.workers import workers
+from l2q_crawl.progress import Progress, silent
 from l2q_crawl.text.corpus import LabelledPage
 
 # These work from the entity's own pages when no peer has taught them anything.

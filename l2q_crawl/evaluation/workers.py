@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from l2q_crawl.domain.progress import Progress
 from l2q_crawl.errors import L2QError
 from l2q_crawl.evaluation.testbed import Testbed
+from l2q_crawl.progress import Progress
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")

@@ -5,7 +5,7 @@ from sqlalchemy import Connection, inspect, select
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.fleet.ledger import NOW, State, batches, lock_batch, shards, subjects
 from l2q_crawl.identity.names import subject_key
-from l2q_crawl.store.records import EntityRecord, digest
+from l2q_crawl.store.records import EntityRecord, entity_id
 from l2q_crawl.text.entities import Entity
 
 
@@ -13,11 +13,9 @@ def submitted_entities(connection: Connection) -> list[EntityRecord]:
     """Those whose shard has not started are nowhere else in the store."""
     if not inspect(connection).has_table(shards.name):
         return []
-    return [
-        EntityRecord(digest(entity["name"], entity["context"]), entity["name"], entity["context"])
-        for listed in connection.scalars(select(shards.c.entities))
-        for entity in listed
-    ]
+    lists = connection.scalars(select(shards.c.entities))
+    entities = (Entity(each["name"], each["context"]) for listed in lists for each in listed)
+    return [EntityRecord(entity_id(entity), entity.name, entity.context) for entity in entities]
 
 
 def withdraw(connection: Connection, record: EntityRecord) -> None:

@@ -1,16 +1,14 @@
 """From the paths that a user names to entries: files, folders, corpora and stores."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from l2q_crawl.errors import InputError, L2QError
 from l2q_crawl.index.entries import Entry
-from l2q_crawl.index.files import File, Skip, files_in, read_file, reason_of
+from l2q_crawl.index.files import File, Skip, files_in, reason_of
 from l2q_crawl.index.listings import is_database_url, is_listing, read_listing
-from l2q_crawl.text.limits import Unreadable
-from l2q_crawl.text.readers.reader import Reader
 
 logger = logging.getLogger(__name__)
 
@@ -44,18 +42,6 @@ def find_sources(paths: Iterable[str | Path], skip: Skip = log_skipped) -> Sourc
                 except L2QError as error:
                     skip(str(file.path), reason_of(error))
     return Sources(fullest(listed), list(files.values()))
-
-
-def read_entries(paths: Iterable[str | Path], skip: Skip = log_skipped) -> Iterator[Entry]:
-    """Everything that `l2q index` would index."""
-    sources = find_sources(paths, skip)
-    yield from sources.listed
-    with Reader() as reader:
-        for file in sources.files:
-            try:
-                yield from read_file(file, reader, skip)
-            except (Unreadable, OSError) as error:
-                skip(str(file.path), reason_of(error))
 
 
 def fullest(entries: Iterable[Entry]) -> list[Entry]:

@@ -13,12 +13,10 @@ from l2q_crawl.index.files import File, Skip, read_file, reason_of
 from l2q_crawl.index.ledger import Ledger, Outcome, open_ledger
 from l2q_crawl.index.sources import find_sources, log_skipped
 from l2q_crawl.index.storage import FILE_NAME, check_destination, intact_checksum
+from l2q_crawl.progress import Progress, silent
 from l2q_crawl.text.limits import Refusal, Unreadable
 from l2q_crawl.text.readers.reader import Reader
 from l2q_crawl.version import VERSION
-
-Progress = Callable[[str, int], Callable[[], None]]
-"""Starts a stage with a title and a number of steps. Call the result after each step."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +29,7 @@ class Update:
 def update_index(
     paths: Iterable[str | Path],
     folder: Path,
-    progress: Progress = lambda title, steps: lambda: None,
+    progress: Progress = silent,
     skip: Skip = log_skipped,
     after_build: Callable[[], object] = lambda: None,
 ) -> Update:

@@ -10,6 +10,7 @@ import numpy as np
 from l2q_crawl.arrays import Floats, Ints
 from l2q_crawl.errors import InputError
 from l2q_crawl.index.collection import Collection
+from l2q_crawl.progress import Progress, silent
 from l2q_crawl.search.combination import LEARNERS, Combination, ranking_svm
 from l2q_crawl.search.merging import cori
 from l2q_crawl.search.prediction import METHODS
@@ -17,7 +18,7 @@ from l2q_crawl.search.queries import KnownItem
 from l2q_crawl.search.ranking import MODELS, best
 from l2q_crawl.search.recipe import Recipe, ranker_for
 from l2q_crawl.search.searcher import Searcher
-from l2q_crawl.search.tuning import DEPTH, Progress, learn, reciprocal_rank, silent
+from l2q_crawl.search.tuning import DEPTH, learn, reciprocal_rank
 
 DEFAULT = "Default"
 ROWS = (*MODELS, "Best", DEFAULT)

@@ -4,14 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import regex
-
 from l2q_crawl.search.recipe import BODY
-from l2q_crawl.text.words import WORD, indexed_words
+from l2q_crawl.text.words import WORD_PATTERN, indexed_words
 
 LENGTH = 200  # characters
 _LEAD = 40  # of them, before the first match
-_WORD = regex.compile(WORD, regex.VERSION1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +35,11 @@ def one_line(text: str) -> str:
 
 def _window(text: str, wanted: set[str]) -> Passage:
     text = one_line(text)
-    words = set(_WORD.findall(text))
+    words = set(WORD_PATTERN.findall(text))
     matching = {word: held for word in words if (held := wanted.intersection(indexed_words(word)))}
-    matches = [match for match in _WORD.finditer(text) if match[0] in matching] if matching else []
+    matches = (
+        [match for match in WORD_PATTERN.finditer(text) if match[0] in matching] if matching else []
+    )
     start, most, last = 0, 0, 0
     inside: Counter[str] = Counter()
     for first, match in enumerate(matches):

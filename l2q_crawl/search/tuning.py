@@ -10,6 +10,7 @@ import numpy as np
 
 from l2q_crawl.arrays import Floats, Ints
 from l2q_crawl.index.collection import Collection
+from l2q_crawl.progress import Progress, silent
 from l2q_crawl.search.combination import LEARNERS
 from l2q_crawl.search.merging import CORI_WEIGHT, cori
 from l2q_crawl.search.queries import (
@@ -32,8 +33,6 @@ from l2q_crawl.search.recipe import (
 from l2q_crawl.search.searcher import Evidence, Searcher
 from l2q_crawl.search.statistics import Statistics
 
-Progress = Callable[[str, int], Callable[[], None]]
-
 TARGETS = 600
 DEPTH = 100  # a target below this rank counts as not found
 _LEAST_QUERIES = 20  # to learn a combination from
@@ -55,10 +54,6 @@ class Lessons:
     weights: list[dict[Model, Weights]]  # by type: the best for each model
     predictions: Floats  # queries x types x methods
     types: Ints  # of the queries' targets
-
-
-def silent(title: str, steps: int) -> Callable[[], None]:
-    return lambda: None
 
 
 def tune(

@@ -17,6 +17,10 @@ def digest(*parts: object) -> str:
     return blake2b(text.encode(), digest_size=16).hexdigest()
 
 
+def entity_id(entity: Entity) -> str:
+    return digest(entity.name, entity.context)
+
+
 def address_of(url: str) -> str:
     """The key of a page among an entity's findings and items."""
     return digest(canonical_url(url))

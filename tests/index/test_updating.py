@@ -12,7 +12,6 @@ from support.files import word_file
 from l2q_crawl.cli.main import main
 from l2q_crawl.errors import ConfigError, InputError
 from l2q_crawl.index.ledger import open_ledger
-from l2q_crawl.index.sources import read_entries
 from l2q_crawl.index.storage import FILE_NAME
 from l2q_crawl.index.updating import update_index
 
@@ -61,7 +60,7 @@ def test_each_type_has_its_fields_and_each_skipped_file_its_reason(desk, tmp_pat
         assert state in printed and "documents: 7," in printed and "Skipped: 7." in printed
         assert "cut.docx: it is damaged" in log and "pipe: it is not a regular file" in log
     assert output.stat().st_mode & 0o077 == 0
-    assert {entry.type: set(entry.fields) for entry in read_entries([desk])} == {
+    assert {entry.type: set(entry.fields) for entry in entries(update_index([desk], output))} == {
         "email": {"subject", "sender", "recipients", "date", "body", "path"},
         "calendar": {"title", "location", "path"},
         "html": {"title", "headings", "body", "path"},

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from l2q_crawl.backends.access import Key
 from l2q_crawl.errors import ConfigError, L2QError
 from l2q_crawl.profiles.mentions import Mention
-from l2q_crawl.store.records import SourceRecord, digest
+from l2q_crawl.store.records import SourceRecord, entity_id
 from l2q_crawl.text.entities import Entity
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def consult(
     names = list(dict.fromkeys(names))
     if unknown := [name for name in names if name not in SOURCES]:
         raise ConfigError(f"no source is named {unknown[0]!r}; choose from {', '.join(SOURCES)}")
-    entity_id = digest(entity.name, entity.context)
+    key = entity_id(entity)
     mentions: list[Mention] = []
     failures = []
     for name in names:
@@ -53,13 +53,13 @@ def consult(
             found = _ask(name, entity, contact)
         except L2QError as error:
             message, found = f"{name}: {error}", []
-            for kept in store.read(SourceRecord, entity_id=entity_id, source=name):
+            for kept in store.read(SourceRecord, entity_id=key, source=name):
                 found = [Mention(**fields) for fields in kept.mentions]
                 day = datetime.fromtimestamp(kept.received_at, UTC).date()
                 message += f"; its answer of {day} stands"
             failures.append(message)
         else:
-            store.write([SourceRecord(entity_id, name, list(map(asdict, found)), time.time())])
+            store.write([SourceRecord(key, name, list(map(asdict, found)), time.time())])
         mentions += found
     return mentions, failures
 

@@ -12,8 +12,8 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from l2q_crawl.crawl.history import entity_id
 from l2q_crawl.store.database import StoreError
+from l2q_crawl.store.records import entity_id
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.web.harvests.earlier import as_before

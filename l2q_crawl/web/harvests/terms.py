@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from l2q_crawl.crawl.config import Config
+from l2q_crawl.crawl.config import ENTITY_ARGUMENTS, Config
 from l2q_crawl.crawl.job import prepare_job
 from l2q_crawl.crawl.overrides import project_settings
 from l2q_crawl.crawl.subject import load_subject
 from l2q_crawl.errors import ConfigError
 
-_OF_AN_ENTITY = ("entity", "entities", "context", "aliases", "website")
 _STAND_IN = "example"
 
 
@@ -53,7 +52,7 @@ class Terms:
 
 def read_terms(arguments: Mapping[str, str], settings: Mapping[str, str]) -> Terms | None:
     """None without a backend. Raises `L2QError` for all that would fail every harvest."""
-    if given := [name for name in _OF_AN_ENTITY if name in arguments]:
+    if given := [name for name in ENTITY_ARGUMENTS if name in arguments]:
         raise ConfigError(f"-a {given[0]} has no place here: entities come from the query box")
     scrapy_settings = project_settings(settings)
     described = any(arguments.get(name) for name in ("domain", "aspect", "description"))
