@@ -1,11 +1,13 @@
-"""A small domain of invented towns, which the tests learn from and harvest."""
+"""A small domain of invented towns, which the tests learn from and harvest, a web and a store."""
 
 import random
 
 import pytest
 from support.databases import postgres, postgres_server, redis_url  # noqa: F401
+from support.web import Web
 
 from l2q_crawl.domain.learning import learn
+from l2q_crawl.store.store import Store
 from l2q_crawl.text.corpus import LabelledPage
 from l2q_crawl.text.documents import Document, Paragraph
 
@@ -64,3 +66,16 @@ def artifact(domain, tmp_path_factory):
     path = tmp_path_factory.mktemp("domain") / "towns.l2q"
     domain.save(path)
     return path
+
+
+@pytest.fixture
+def web():
+    with Web() as web:
+        yield web
+
+
+@pytest.fixture
+def store(tmp_path):
+    """The store of the test's crawls."""
+    with Store(tmp_path / "harvest.db", create=True) as store:
+        yield store

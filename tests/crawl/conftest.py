@@ -5,16 +5,9 @@ from itertools import count
 import pytest
 from support.crawls import run_crawl
 from support.runs import Bench
-from support.web import Web, html, listing
+from support.web import html, listing
 
-from l2q_crawl.store.store import Store
 from l2q_crawl.text.documents import Document
-
-
-@pytest.fixture
-def web():
-    with Web() as web:
-        yield web
 
 
 @pytest.fixture
@@ -95,13 +88,6 @@ def food_page(peers):
 @pytest.fixture(scope="session")
 def weather_page(peers):
     return html(next(page for page in peers if page.aspects == {"weather"}).document)
-
-
-@pytest.fixture
-def store(tmp_path):
-    """The store of the test's crawls."""
-    with Store(tmp_path / "harvest.db", create=True) as store:
-        yield store
 
 
 @pytest.fixture

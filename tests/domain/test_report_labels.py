@@ -26,12 +26,6 @@ DEGREES = "She received her PhD from Southgate University and her BS from Eastwi
 
 
 @pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path / "harvest.db", create=True) as store:
-        yield store
-
-
-@pytest.fixture
 def learn(peers, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "peers.jsonl").write_text("\n".join(corpus_lines(peers)))

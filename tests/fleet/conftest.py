@@ -7,15 +7,8 @@ from contextlib import suppress
 
 import pytest
 from support.crawls import L2Q, TESTS
-from support.web import Web
 
 from l2q_crawl.cli.main import main
-
-
-@pytest.fixture
-def web():
-    with Web() as web:
-        yield web
 
 
 class Fleet:

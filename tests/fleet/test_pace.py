@@ -8,13 +8,6 @@ from support.runs import Bench, one_page
 from l2q_crawl.backends import pace
 from l2q_crawl.backends.backend import Fault, SearchFailure
 from l2q_crawl.store.records import ReplyRecord
-from l2q_crawl.store.store import Store
-
-
-@pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path / "harvest.db", create=True) as store:
-        yield store
 
 
 def test_one_machine_spaces_its_calls_and_their_retries(store, monkeypatch):

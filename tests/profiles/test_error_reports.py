@@ -20,12 +20,6 @@ HISTORY = (
 THEFT = "Thieves take bags from parked cars near the old harbour of the capital at night."
 
 
-@pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path / "harvest.db", create=True) as store:
-        yield store
-
-
 def values(store, name, aspect, **options):
     return [f.value for f in profile_of(store, name, **options).facts if f.aspect == aspect]
 

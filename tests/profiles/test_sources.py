@@ -10,7 +10,6 @@ from l2q_crawl.cli.main import main
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.profiles.sources import SOURCES, client, consult
 from l2q_crawl.store.records import EntityRecord, SourceRecord, digest
-from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
 
 ADA = Entity("Ada Quill", "Elm University")
@@ -79,12 +78,6 @@ def web(monkeypatch):
         for name in SOURCES:
             monkeypatch.setenv(f"L2Q_{name.upper()}_URL", web.url)
         yield web
-
-
-@pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path / "harvest.db", create=True) as store:
-        yield store
 
 
 def test_each_source_joins_the_record_that_fits_the_context(web, store):
