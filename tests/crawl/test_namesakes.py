@@ -1,12 +1,7 @@
-from support.web import html, listing
-
-from l2q_crawl.text.documents import Document, Paragraph
+from support.people import page
+from support.web import listing
 
 FOOD = "restaurant bakery cuisine cheese dinner"
-
-
-def page(title, *texts):
-    return html(Document(title, tuple(map(Paragraph, texts))))
 
 
 def test_case_11_a_namesakes_pages_reach_neither_the_feed_nor_the_queries(web, harvest):

@@ -1,18 +1,14 @@
 import json
 
-from support.web import html, listing
+from support.people import page
+from support.web import listing
 
 from l2q_crawl.cli.main import main
 from l2q_crawl.store.records import PageRecord, ReplyRecord, SourceRecord, digest
 from l2q_crawl.store.store import Store
-from l2q_crawl.text.documents import Document, Paragraph
 
 FOOD = "restaurant bakery cuisine cheese dinner"
 DEGREE = "Wei Wang received his Ph.D. in Chemistry from Northfield University in 2001."
-
-
-def page(title, *texts):
-    return html(Document(title, tuple(map(Paragraph, texts))))
 
 
 def test_a_harvest_becomes_profiles_and_one_is_forgotten(web, harvest, tmp_path, capsys):
