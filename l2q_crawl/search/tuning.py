@@ -63,17 +63,15 @@ def tune(
     collection = Collection.open(folder)
     real = queries or Recipe.load(folder).real_queries
     items = locate(collection, real, strict=queries is not None)
+    if queries:  # a path may mean something else next time, and a document's URL does not
+        real = [(item.query, collection.urls[item.target]) for item in items]
     if not items:
         random = Random(0)
         items = generate(collection, sample_targets(collection, TARGETS, random), STYLES, random)
     recipe = learn(collection, items, progress).recipe
-    recipe.real_queries = [(query, _url(url)) for query, url in real]
+    recipe.real_queries = list(real)
     recipe.save(folder)
     return recipe
-
-
-def _url(target: str) -> str:
-    return target if "://" in target else Path(target).absolute().as_uri()
 
 
 def learn(

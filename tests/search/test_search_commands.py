@@ -138,6 +138,17 @@ def test_real_queries_teach_the_type_and_outlast_an_update(l2q, index, urls, tmp
     assert len(Recipe.load(index).real_queries) == 30
 
 
+def test_a_target_under_the_home_folder_outlasts_an_update(l2q, index, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    note = Entry((tmp_path / "note.txt").as_uri(), "text", {"body": "budget"})
+    Collection.build([note, *filler()]).save(index)
+    (tmp_path / "real").write_text("budget\t~/note.txt")
+
+    l2q("tune-search", index, "--queries", tmp_path / "real")
+
+    assert tune(index).log["text"] == {"budget": 1}
+
+
 def test_the_run_files_give_the_printed_figures(l2q, index, tmp_path):
     runs = tmp_path / "runs"
     printed = l2q("evaluate-search", index, "--runs", runs)
