@@ -14,12 +14,6 @@ from l2q_crawl.web.app import create_app
 from l2q_crawl.web.site import Site
 
 
-@pytest.fixture
-def web():
-    with Web() as web:
-        yield web
-
-
 @pytest.fixture(scope="session")
 def _harvested(tmp_path_factory):
     folder = tmp_path_factory.mktemp("harvested")
