@@ -15,6 +15,7 @@ LAYERS = [
     {"index", "store", "inputs"},
     {"search"},
     {"querying", "aspects", "identity", "backends"},
+    {"answers"},
     {"domain", "profiles"},
     {"harvest"},
     {"spiders", "pipelines", "crawl", "engine", "settings"},

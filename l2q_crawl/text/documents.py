@@ -41,12 +41,15 @@ class Paragraph:
         The values in it that have a header or a label.
     main : bool, default=True
         Whether it is part of the page's main content, unlike a footer's address.
+    breaks : tuple of int, default=()
+        The places in its text at which the page begins a new line.
     """
 
     text: str
     heading: str = ""
     cells: tuple[Cell, ...] = field(default=(), compare=False, repr=False)
     main: bool = field(default=True, compare=False, repr=False)
+    breaks: tuple[int, ...] = field(default=(), compare=False, repr=False)
 
 
 class Link(NamedTuple):

@@ -145,11 +145,11 @@ def _under_headings(blocks: list[Line]) -> Iterator[Paragraph]:
             yield Paragraph(heading.text, main=heading.main)
             unused = False
         if block.region:  # a footer's address is not part of the last section
-            yield Paragraph(block.text, "", block.cells, block.main)
+            yield Paragraph(block.text, "", block.cells, block.main, block.breaks)
         elif block.level:
             heading, unused = block, True
         else:
-            yield Paragraph(block.text, heading.text, block.cells, block.main)
+            yield Paragraph(block.text, heading.text, block.cells, block.main, block.breaks)
             unused = False
     if unused:
         yield Paragraph(heading.text, main=heading.main)

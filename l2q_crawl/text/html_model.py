@@ -44,8 +44,11 @@ class Line:
     cells: tuple[Cell, ...] = ()
     in_caption: bool = False
     main: bool = True
+    breaks: tuple[int, ...] = ()  # where the lines begin that were joined to it
 
     def extend(self, other: Line, separator: str) -> None:
+        start = len(self.text) + len(separator)
+        self.breaks += (start, *(start + place for place in other.breaks))
         self.text += separator + other.text
         self.prose += other.prose
         self.links += other.links

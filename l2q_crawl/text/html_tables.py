@@ -150,6 +150,11 @@ class Table:
             line.extend(cell.line, "")
             values.append((cell, header))
         line.text = " ".join(" | ".join(texts).rstrip(" |").split()) or line.text
+        line.breaks = tuple(
+            line.text.find(cell.text) + place
+            for cell, _ in values
+            for place in (cell.line.breaks if cell.line else ())
+        )
         if in_body and values:
             line.cells = _cells(values, group) or line.cells
         return line

@@ -16,6 +16,7 @@ def structure_of(document: Document) -> dict[str, Any]:
     parts = {
         "cells": [(number, p.cells) for number, p in numbered if p.cells],
         "beside_main": [number for number, p in numbered if not p.main],
+        "breaks": [(number, p.breaks) for number, p in numbered if p.breaks],
         "metadata": document.metadata,
     }
     return {name: part for name, part in parts.items() if part}
@@ -26,8 +27,15 @@ def with_structure(document: Document, structure: Mapping[str, Any] | None) -> D
     if not structure:
         return document
     cells, beside = dict(structure.get("cells", ())), set(structure.get("beside_main", ()))
+    breaks = dict(structure.get("breaks", ()))
     paragraphs = tuple(
-        Paragraph(p.text, p.heading, tuple(starmap(Cell, cells.get(n, ()))), n not in beside)
+        Paragraph(
+            p.text,
+            p.heading,
+            tuple(starmap(Cell, cells.get(n, ()))),
+            n not in beside,
+            tuple(breaks.get(n, ())),
+        )
         for n, p in enumerate(document.paragraphs)
     )
     metadata = tuple(starmap(Cell, structure.get("metadata", ())))

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from l2q_crawl.arrays import Floats, Ints
-from l2q_crawl.aspects.sequence.chains import Posterior
-from l2q_crawl.aspects.sequence.constraints import Constraint, YConstraint
+from l2q_crawl.aspects.sequence.chains import Chains, Posterior
+from l2q_crawl.aspects.sequence.constraints import Constraint
 from l2q_crawl.aspects.sequence.crf import Crf, Examples, fit
-from l2q_crawl.aspects.sequence.grounding import Rule, estimate, ground, with_threshold
+from l2q_crawl.aspects.sequence.grounding import Instances, Rule, estimate, ground, with_threshold
 from l2q_crawl.aspects.sequence.snippets import Pages
 from l2q_crawl.errors import ConfigError
 
@@ -31,35 +31,48 @@ class Labeller:
     rules: Sequence[Rule] = ()
 
     def posterior(self, pages: Pages, tune: bool = False) -> tuple[Posterior, list[Rule]]:
-        """Mean-field sweeps. With `tune`, the strengths move until E[ζ] is near 0 (Eq. 17)."""
         scores = self.crf.scores(pages.vectors, pages.chains)
-        found = pages.chains.posterior(scores, self.crf.transitions)
-        rules, beliefs = list(self.rules), found.marginals
-        grounded = [ground(rule, pages, beliefs) for rule in rules]
-        for _ in range(SWEEPS if rules else 0):
-            moved = scores.copy()
-            for n, instances in enumerate(grounded):
-                field, strength = instances.field(beliefs), rules[n].strength
-                if tune:
-                    gap = instances.expectation(beliefs) + SLACK * strength
-                    spread = (field**2 * beliefs * (1 - beliefs)).sum() + SLACK
-                    # Half a Newton step, bounded: neighbours move together, which `spread` omits.
-                    bound = 1 / max(float(np.abs(field).max()), 1.0)
-                    strength -= float(np.clip(gap / spread / 2, -bound, bound))
-                    if isinstance(rules[n].constraint, YConstraint):
-                        # The selected instances are the clearest, so they often exceed η. Pressing
-                        # them down to it would punish the very snippets that satisfy it.
-                        strength = max(strength, 0.0)
-                    rules[n] = replace(rules[n], strength=strength)
-                moved += strength * field
-            found = pages.chains.posterior(moved, self.crf.transitions)
-            beliefs = found.marginals
-        return found, rules
+        beliefs = pages.chains.posterior(scores, self.crf.transitions).marginals
+        grounded = [ground(rule, pages, beliefs) for rule in self.rules]
+        strengths = [rule.strength for rule in self.rules]
+        found, strengths = mean_field(
+            scores, pages.chains, self.crf.transitions, grounded, strengths, tune
+        )
+        return found, [replace(r, strength=s) for r, s in zip(self.rules, strengths, strict=True)]
 
     def label(self, pages: Pages) -> Ints:
         """Each snippet's likeliest label, as a position in `pages.names`."""
         labels: Ints = self.posterior(pages)[0].marginals.argmax(axis=1)
         return labels
+
+
+def mean_field(
+    scores: Floats,
+    chains: Chains,
+    transitions: Floats,
+    grounded: Sequence[Instances],
+    strengths: Sequence[float],
+    tune: bool,
+) -> tuple[Posterior, list[float]]:
+    """q, and the constraints' strengths. With `tune`, they move until E[ζ] is near 0 (Eq. 17)."""
+    found, strengths = chains.posterior(scores, transitions), list(strengths)
+    for _ in range(SWEEPS if grounded else 0):
+        moved, beliefs = scores.copy(), found.marginals
+        for n, instances in enumerate(grounded):
+            field = instances.field(beliefs)
+            if tune:
+                gap = instances.expectation(beliefs) + SLACK * strengths[n]
+                spread = (field**2 * beliefs * (1 - beliefs)).sum() + SLACK
+                # Half a Newton step, bounded: neighbours move together, which `spread` omits.
+                bound = 1 / max(float(np.abs(field).max()), 1.0)
+                strengths[n] -= float(np.clip(gap / spread / 2, -bound, bound))
+                if instances.are_selected:
+                    # They are the clearest, so they often exceed η. Pressing them down to it
+                    # would punish the very snippets that satisfy it.
+                    strengths[n] = max(strengths[n], 0.0)
+            moved += strengths[n] * field
+        found = chains.posterior(moved, transitions)
+    return found, strengths
 
 
 def train_crf(labelled: Pages) -> Crf:

@@ -36,6 +36,7 @@ class Examples:
     labels: Floats  # by snippet and label; a row sums to 1
     steps: Floats
     weight: float = 1.0
+    offsets: Floats | None = None  # scores that are known beforehand, to which the CRF's are added
 
     @classmethod
     def hard(
@@ -51,6 +52,7 @@ def fit(parts: Sequence[Examples], penalty: float, rounds: int, start: Crf | Non
     counts = np.concatenate([np.full(part.chains.rows, part.weight) for part in parts])
     labels = np.vstack([part.labels for part in parts])
     steps = np.sum([part.weight * part.steps for part in parts], axis=0)
+    offsets = np.vstack([0 * p.labels if p.offsets is None else p.offsets for p in parts])
     size = labels.shape[1]
 
     def unpack(flat: Floats) -> Crf:
@@ -59,7 +61,7 @@ def fit(parts: Sequence[Examples], penalty: float, rounds: int, start: Crf | Non
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         crf = unpack(flat)
-        scores = crf.scores(vectors, chains)
+        scores = crf.scores(vectors, chains) + offsets
         found = chains.posterior(scores, crf.transitions, counts)
         fitted = counts @ (scores * labels).sum(axis=1) + (steps * crf.transitions).sum()
         errors = counts[:, None] * (found.marginals - labels)

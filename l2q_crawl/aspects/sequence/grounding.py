@@ -32,6 +32,7 @@ class Instances:
     rows: list[Ints]  # for each column
     values: Floats
     offset: float = 0.0
+    are_selected: bool = True  # by how likely their labels are, as a y-type constraint's
 
     def expectation(self, marginals: Floats) -> float:
         return float(self.values @ np.prod(self._chances(marginals), axis=0)) - self.offset
@@ -84,7 +85,8 @@ def ground(rule: Rule, pages: Pages, marginals: Floats) -> Instances:
     constraint, snippets = rule.constraint, pages.snippets
     if isinstance(constraint, XConstraint):
         met = np.flatnonzero([bool(constraint.condition(snippet)) for snippet in snippets])
-        return Instances(rule.columns, [met], np.ones(len(met)), rule.probability * len(met))
+        offset = rule.probability * len(met)
+        return Instances(rule.columns, [met], np.ones(len(met)), offset, are_selected=False)
     levels, last = _levels(marginals[:, rule.columns]), 0.5 - rule.threshold / _STEP
     rows: list[Ints] = [np.flatnonzero(levels[:, 0] <= last)]
     if len(rule.columns) == 2:

@@ -1,0 +1,240 @@
+"""What a question means: the type of its values, and the words that stand beside them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import mean
+
+import regex
+
+from l2q_crawl.answers.lexicon import Concept, concept_phrases, concepts
+from l2q_crawl.answers.questions import Question
+from l2q_crawl.answers.tokens import tokens
+from l2q_crawl.answers.values import addresses, contacts, dates, names, numbers, phrases, units
+from l2q_crawl.answers.values.base import ValueType
+from l2q_crawl.text.language import ENGLISH, Language
+
+# Words that make a question of a heading, and say nothing of what is asked.
+_FRAME = frozenset(
+    """what which who whom whose where when how many much do does did is was are were has have had
+    its his her their they he she this that these person people company business organisation
+    organization product entity item get got gets obtain receive hold holds use uses offer offers
+    name names named number date year years main list any all from current currently now today
+    latest present s in made""".split()
+)
+_NOW = regex.compile(r"(?i)\b(?:current(?:ly)?|now|today|latest|present)\b")
+_YES_OR_NO = regex.compile(r"(?i)^(?:is|are|does|do|did|has|have|can|was|were|will)\b")
+_COUNTED = regex.compile(r"(?i)\b(?:how many|number of) (?P<unit>(?:square )?\p{L}+)")
+_IN_UNIT = regex.compile(r"(?:[(\[]|\bin )(?:in )?(?P<unit>[^\s()\[\]?]+(?: \p{L}+)?)[)\]]?\??$")
+_SEVERAL = regex.compile(
+    r"(?i)^list\b|^(?:what|who) (?:are|were)\b|^(?:which|what) \w+[^su]s (?!is)"
+)
+_LIST_SEPARATOR = regex.compile(r" ?[;\n] ?")
+# By its wording, in this order.
+_TYPES_BY_WORDING = {
+    "year": r"\byear\b(?!s)",
+    "date": r"\bdate\b",
+    "number": r"\bhow (?:many|old|long|tall|high|wide|big|large|heavy|fast|far)\b|\bnumber of\b",
+}
+_TYPES_BY_QUESTION_WORD = {"when": "date", "where": "place", "who": "person"}
+# The more particular come first, and win a tie.
+_TYPES_BY_EXAMPLES = (
+    *("yes/no", "email", "url", "year", "date", "money", "phone", "number", "street", "address"),
+    *("degree", "role", "award", "school", "organisation", "person", "place", "postcode", "text"),
+)
+_LEAST_FIT = 0.25  # of the examples to the type that the wording gives
+_HEADING_WEIGHT = 0.4  # of a heading's word that the question does not have
+
+
+@dataclass(frozen=True)
+class Term:
+    """One thing that a question names. Any of its words says it."""
+
+    words: tuple[str, ...]
+    related: tuple[str, ...] = ()
+    rivals: tuple[str, ...] = ()  # words for things that it might be taken for
+    implied: float = 0.0  # how much a value of the column's type says it by itself
+    marks: str = ""  # a type whose values say it, as a post says that someone works somewhere
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Column:
+    """A question with all that was inferred about it."""
+
+    question: Question
+    terms: tuple[Term, ...]
+    values: ValueType
+    is_current: bool  # past values are wrong
+
+    @property
+    def name(self) -> str:
+        return self.question.name
+
+    def parts_of(self, given: str) -> list[str]:
+        """The values in a cell that the user filled."""
+        return _LIST_SEPARATOR.split(given) if self.question.several else [given]
+
+
+def column_of(question: Question, examples: Sequence[str], language: Language) -> Column:
+    """`examples` are the cells that the user has filled."""
+    wording = question.text or question.name.replace("_", " ")
+    several = question.several
+    if several is None:
+        lists = sum(";" in example for example in examples)
+        several = 3 * lists > len(examples) if examples else bool(_SEVERAL.search(wording))
+    values = [v for e in examples for v in (_LIST_SEPARATOR.split(e) if several else [e]) if v]
+    stated = question.unit or _unit_in(wording) or _unit_in(question.name)
+    named = _concepts_in(wording) + _concepts_in(question.name.replace("_", " "))
+    worded = "number" if stated else _type_by_wording(wording, named)
+    kind = "choice" if question.choices else question.type or _type_by(values, worded, language)
+    question = replace(question, type=kind, several=several)
+    if kind == "number":
+        unit = stated or _unit_of(values)
+        finder: ValueType = numbers.Number(unit, converts=bool(stated) or not unit)
+    elif kind == "place":
+        levels = (c.name for c in named if c.name in ("city", "region", "country"))
+        finder = names.Place(next(levels, ""))
+    else:
+        finder = value_type(kind, language, question.choices)
+    terms = _terms(question, wording, stated if kind == "number" else "", language)
+    return Column(question, terms, finder, bool(_NOW.search(wording)))
+
+
+def value_type(kind: str, language: Language, choices: Sequence[str] = ()) -> ValueType:
+    if kind == "choice":
+        return phrases.Choice(choices, language)
+    if kind == "text":
+        return phrases.Text(language)
+    return {
+        "date": dates.Date,
+        "year": dates.Year,
+        "number": numbers.Number,
+        "money": numbers.Money,
+        "phone": contacts.Phone,
+        "email": contacts.Email,
+        "url": contacts.Url,
+        "address": addresses.Address,
+        "street": addresses.Street,
+        "postcode": addresses.Postcode,
+        "person": names.Person,
+        "organisation": names.organisation,
+        "school": names.school,
+        "place": names.Place,
+        "award": names.Award,
+        "role": phrases.Role,
+        "degree": phrases.Degree,
+        "yes/no": phrases.YesNo,
+    }[kind]()
+
+
+def _concepts_in(text: str) -> list[Concept]:
+    found = concept_phrases().find(list(tokens(text, ENGLISH)))
+    return [concept for match in found for concept in match.meanings]
+
+
+def _type_by_wording(wording: str, named: Sequence[Concept]) -> str:
+    lowered = wording.lower()
+    if _YES_OR_NO.match(wording):
+        return "yes/no"
+    for kind, pattern in _TYPES_BY_WORDING.items():
+        if regex.search(pattern, lowered):
+            return kind
+    for word, kind in _TYPES_BY_QUESTION_WORD.items():
+        if regex.search(rf"\b{word}\b", lowered) or (word == "where" and lowered.endswith(" from")):
+            return next(filter(None, (getattr(concept, word) for concept in named)), kind)
+    # In "which school did she attend", the first is what is asked for, and in "birth city" the last.
+    typed = [c for c in named if c.type]
+    best = max(typed, key=lambda concept: concept.implied > 0, default=None)
+    return best.type if best else "money" if "how much" in lowered else "text"
+
+
+def _type_by(examples: Sequence[str], worded: str, language: Language) -> str:
+    if not examples:
+        return worded
+
+    def fit(kind: str) -> float:
+        values = value_type(kind, language)
+        return mean(values.fit_of(example) for example in examples[:30])
+
+    # These need their surroundings, or lose their signs in a spreadsheet.
+    is_numeric = all(regex.search(r"\d", example) for example in examples)
+    if worded in ("postcode", "money", "phone", "street") and is_numeric:
+        return worded
+    return (
+        worded
+        if worded != "text" and fit(worded) >= _LEAST_FIT
+        else max(_TYPES_BY_EXAMPLES, key=fit)
+    )
+
+
+def _unit_in(wording: str) -> str:
+    if counted := _COUNTED.search(wording):
+        return str(counted["unit"])
+    found = _IN_UNIT.search(wording)
+    return found["unit"] if found and (found["unit"] == "%" or units.is_unit(found["unit"])) else ""
+
+
+def _unit_of(examples: Sequence[str]) -> str:
+    after = (regex.fullmatch(r"[\d.,]+ ?([^\d\s][^\d]*)", example) for example in examples)
+    counts = Counter(
+        found[1] for found in after if found and found[1] not in ("million", "billion")
+    )
+    return counts.most_common(1)[0][0] if 2 * counts.total() > len(examples) else ""
+
+
+def _terms(question: Question, wording: str, unit: str, language: Language) -> tuple[Term, ...]:
+    """Those of the question, and with less weight those that only its heading has."""
+    terms = list(_terms_in(wording, question.type, unit, language))
+    said = {word for term in terms for word in term.words}
+    for term in _terms_in(question.name.replace("_", " "), question.type, unit, language):
+        if said.isdisjoint(term.words):
+            terms.append(replace(term, weight=_HEADING_WEIGHT))
+    if question.words:
+        first = terms[0] if terms else Term(())
+        terms[:1] = [replace(first, words=first.words + question.words)]
+    return tuple(terms)
+
+
+def _terms_in(text: str, kind: str, unit: str, language: Language) -> Iterator[Term]:
+    text = text.replace(unit, " ") if len(unit) > 2 else regex.sub(r"[(\[].*", "", text)
+    found = list(tokens(text, ENGLISH))
+    named = {m.start: m for m in concept_phrases().find(found)} if language == ENGLISH else {}
+    terms: list[Term] = []
+    end, is_alternative = 0, False
+    for token in found:
+        word = text[token.start : token.end].lower()
+        if token.start < end:
+            continue
+        match = named.get(token.start)
+        is_phrase = match is not None and match.end > token.end
+        if not is_phrase and (word in _FRAME or word in language.stop_words or len(word) < 2):
+            is_alternative |= word == "or"
+            continue
+        term = _term_of(match.meanings, kind) if match else Term((word,))
+        end = match.end if match else token.end
+        if terms and (is_alternative or not set(term.words).isdisjoint(terms[-1].words)):
+            term = _either(terms.pop(), term)
+        terms.append(term)
+        is_alternative = False
+    yield from terms
+
+
+def _term_of(meanings: Sequence[Concept], kind: str) -> Term:
+    concept = next((concept for concept in meanings if concept.type == kind), meanings[0])
+    others = (c for c in concepts().values() if concept.set and c.set == concept.set)
+    rivals = tuple(word for c in others if c not in meanings for word in c.words)
+    implied = concept.implied if concept.type == kind else 0.0
+    # Where a degree is only the occasion, as in "where did she get her degree", it may go unsaid.
+    weight = _HEADING_WEIGHT if concept.implied and concept.type != kind else 1.0
+    return Term(concept.words, concept.related, rivals, implied, concept.marks, weight)
+
+
+def _either(one: Term, other: Term) -> Term:
+    return Term(
+        tuple(dict.fromkeys(one.words + other.words)),
+        one.related if one.marks else one.related + other.related,
+        tuple(word for word in one.rivals if word not in other.words),
+        max(one.implied, other.implied),
+        one.marks or other.marks,
+    )

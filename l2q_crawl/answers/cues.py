@@ -1,0 +1,127 @@
+"""Where a page says a question's words, and which values those words belong to."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from math import exp
+from typing import NamedTuple
+
+from l2q_crawl.answers.columns import Column, Term, value_type
+from l2q_crawl.answers.lexicon import Phrases
+from l2q_crawl.answers.page_text import PageText
+from l2q_crawl.answers.tokens import Token, stems, tokens
+from l2q_crawl.answers.values.base import Value
+from l2q_crawl.text.language import Language
+
+_RELATED, _RIVAL = 0.7, -1.0  # in place of a word's strength
+_AFTER = 1.6  # a word after a value is so many times as far as one before it
+_IN_HEADING = 0.55
+_PER_VALUE_BETWEEN = 0.5
+_OUTRANKED = 0.25  # for a word that is further from the value than a rival's
+_NEIGHBOURS = 3  # on either side of a value, the words that are looked at
+_CLEAR_FIT = 0.7
+
+
+class Cue(NamedTuple):
+    start: int
+    end: int
+    strength: float
+
+
+class Closeness(NamedTuple):
+    terms: list[float]  # for each term, how surely it is said of the value
+    rival: float  # how surely something else is
+    in_label: float  # the share of the label's words that are the question's
+
+
+class CueWords:
+    """A column's words, ready to be looked for."""
+
+    def __init__(self, column: Column, language: Language) -> None:
+        self.column, self.language = column, language
+        self.phrases = [_phrases_of(term, language) for term in column.terms]
+        self.words = frozenset(word for term in column.terms for word in term.words)
+        self.stems = frozenset(stem for word in self.words for stem in stems(word, language))
+
+    def strengths(self, text: str) -> list[float]:
+        """For each term, how surely a label or a heading says it. A rival's word is negative."""
+        said = list(tokens(text, self.language))
+        found = ([max(match.meanings) for match in phrases.find(said)] for phrases in self.phrases)
+        return [min(each) if min(each, default=0) < 0 else max(each, default=0) for each in found]
+
+
+class PageCues:
+    """Those of one column on one page. `values` are all of the page's candidates, in order."""
+
+    def __init__(
+        self, words: CueWords, page: PageText, said: Sequence[Token], values: Sequence[Value]
+    ) -> None:
+        self._words, self._page, self._column = words, page, words.column
+        self._cues: list[list[Cue]] = []
+        for term, phrases in zip(self._column.terms, words.phrases, strict=True):
+            cues = [Cue(start, end, max(meanings)) for start, end, meanings in phrases.find(said)]
+            if term.marks:
+                marks = value_type(term.marks, words.language).find(page)
+                cues += (Cue(mark.start, mark.end, mark.fit) for mark in marks)
+            self._cues.append(sorted(cues))
+        self._starts = [[cue.start for cue in cues] for cues in self._cues]
+        self._clear = [value for value in values if value.fit >= _CLEAR_FIT]
+        self._clear_starts = [value.start for value in self._clear]
+        self._said: dict[str, list[float]] = {}
+
+    def of(self, value: Value, label: str) -> Closeness:
+        heading = self._page.statement_at(value.start).heading
+        in_label, in_heading = self._strengths(label), self._strengths(heading)
+        terms, rival = [], 0.0
+        for number, term in enumerate(self._column.terms):
+            own, other = self._nearest(number, value)
+            if in_label[number]:
+                own, other = max(in_label[number], 0), float(in_label[number] < 0)
+            own = max(own * (_OUTRANKED if other > own else 1), _IN_HEADING * in_heading[number])
+            rival = max(rival, other if other > own else 0)
+            terms.append(1 - (1 - own) * (1 - term.implied))
+        said = [s for s in stems(label, self._words.language) if s.isalpha()]
+        share = sum(stem in self._words.stems for stem in said) / len(said) if said else 0.0
+        return Closeness(terms, rival, share)
+
+    def _strengths(self, text: str) -> list[float]:
+        if text not in self._said:
+            self._said[text] = self._words.strengths(text)
+        return self._said[text]
+
+    def _nearest(self, term: int, value: Value) -> tuple[float, float]:
+        """How close the term's own words are to the value, and how close its rivals' are."""
+        middle, own, other = bisect_left(self._starts[term], value.start), 0.0, 0.0
+        for cue in self._cues[term][max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]:
+            closeness = self._closeness(cue, value)
+            if cue.strength == _RIVAL:
+                other = max(other, closeness)
+            else:
+                own = max(own, cue.strength * closeness)
+        return own, other
+
+    def _closeness(self, cue: Cue, value: Value) -> float:
+        position, text = self._page.position, self._page.text
+        if cue.end <= value.start:
+            first, last, stretch = cue.end, value.start, 1.0
+        elif cue.start >= value.end:
+            if text[cue.end : cue.end + 1] == ":":
+                return 0.0  # it is the label of what follows
+            first, last, stretch = value.end, cue.start, _AFTER
+        else:
+            return 1.0
+        distance = stretch * (position(last) - position(first))
+        if distance > 5 * self._column.values.reach:
+            return 0.0
+        within = self._clear[
+            bisect_left(self._clear_starts, first) : bisect_right(self._clear_starts, last - 1)
+        ]
+        between = {v.key for v in within if v.end <= last and not v.tag.startswith("range")} - {
+            value.key
+        }
+        penalty = 1 if self._column.question.several else _PER_VALUE_BETWEEN ** len(between)
+        return penalty * exp(-distance / self._column.values.reach / 2)
+
+
+def _phrases_of(term: Term, language: Language) -> Phrases[float]:
+    strengths = (term.words, 1.0), (term.related, _RELATED), (term.rivals, _RIVAL)
+    return Phrases(((word, strength) for words, strength in strengths for word in words), language)

@@ -1,0 +1,128 @@
+"""How likely a mention is to be a column's answer: general odds, and what the column has learned."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from l2q_crawl.answers.mentions import Evidence, Mention
+from l2q_crawl.arrays import Floats
+from l2q_crawl.aspects.sequence.chains import Chains
+from l2q_crawl.aspects.sequence.crf import Crf
+
+# The log odds that each feature adds before anything is learned.
+PRIOR = Evidence(
+    bias=-4.0,
+    cued=4.5,
+    weakest=1.5,
+    rival=-4.0,
+    misfit=-6.0,
+    exact_label=1.2,
+    longer_label=0.0,
+    other_label=-1.0,
+    spoken_of=1.0,
+    headed=0.4,
+    remote=-2.5,
+    other=-4.0,
+    in_title=0.5,
+    in_metadata=0.0,
+    aside=0.0,
+    early=0.7,
+    later=-0.7,
+    past=-3.0,
+    present=0.8,
+    range_start=-1.5,
+    echo=-3.0,
+)
+_PRIOR = np.array(PRIOR)
+_EVIDENCE_SCALE = 1.0
+
+
+def prior_odds(evidence: Sequence[Evidence]) -> Floats:
+    odds: Floats = np.array(evidence).reshape(-1, len(PRIOR)) @ _PRIOR
+    return odds
+
+
+def chances(odds: Floats) -> Floats:
+    found: Floats = 0.5 + np.tanh(odds / 2) / 2
+    return found
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A CRF over the mentions of a page in reading order. Label 1 is the answer, and 0 is not."""
+
+    features: Mapping[str, int] = field(default_factory=dict)  # their columns, after the evidence
+    crf: Crf | None = None  # None until something is learned
+
+    def vectors(self, mentions: Sequence[Mention]) -> sparse.csr_array:
+        known = [[self.features[f] for f in m.features if f in self.features] for m in mentions]
+        pointers = np.cumsum([0, *map(len, known)])
+        columns = np.array([column for row in known for column in row], int)
+        shape = len(mentions), len(self.features)
+        lexical = sparse.csr_array((np.ones(len(columns)), columns, pointers), shape)
+        evidence = sparse.csr_array(_EVIDENCE_SCALE * np.array([m.evidence for m in mentions]))
+        return sparse.csr_array(sparse.hstack([evidence, lexical], format="csr"))
+
+    def alone(self, mentions: Sequence[Mention]) -> Floats:
+        """The log odds of each, without regard to its neighbours."""
+        odds = prior_odds([mention.evidence for mention in mentions])
+        if self.crf and mentions:
+            own = self.vectors(mentions) @ self.crf.weights[:, :2] + self.crf.bias
+            odds += own[:, 1] - own[:, 0]
+        return odds
+
+    def scores(self, mentions: Sequence[Mention], chains: Chains) -> Floats:
+        """By mention and label."""
+        scores = offsets(mentions)
+        return scores + self.crf.scores(self.vectors(mentions), chains) if self.crf else scores
+
+    @property
+    def transitions(self) -> Floats:
+        return self.crf.transitions if self.crf else np.zeros((2, 2))
+
+    def odds(self, mentions: Sequence[Mention]) -> Floats:
+        """The log odds of one page's mentions."""
+        if not (self.crf and mentions):
+            return self.alone(mentions)
+        chains = chains_of([len(mentions)])
+        marginals = chains.posterior(self.scores(mentions, chains), self.transitions).marginals
+        logs = np.log(marginals.clip(1e-9))
+        return logs[:, 1] - logs[:, 0]
+
+    def as_json(self) -> dict[str, Any]:
+        if not self.crf:
+            return {}
+        arrays = {name: array.round(4).tolist() for name, array in vars(self.crf).items()}
+        return {"evidence": Evidence._fields, "features": list(self.features), **arrays}
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Scorer:
+        """Raises `KeyError` or `ValueError` if it is not what `as_json` gives."""
+        if not saved:
+            return cls()
+        # By name, so that a release with other evidence reads the weights that it has a use for.
+        by_name = dict(zip([*saved["evidence"], *saved["features"]], saved["weights"], strict=True))
+        rows = [by_name.get(name, [0.0] * 4) for name in (*Evidence._fields, *saved["features"])]
+        crf = Crf(
+            np.array(rows, float).reshape(len(rows), 4),
+            np.array(saved["bias"], float).reshape(2),
+            np.array(saved["transitions"], float).reshape(2, 2),
+        )
+        return cls({name: n for n, name in enumerate(saved["features"])}, crf)
+
+
+def offsets(mentions: Sequence[Mention]) -> Floats:
+    odds = prior_odds([mention.evidence for mention in mentions])
+    return np.column_stack([np.zeros(len(odds)), odds])
+
+
+CHAINED = True
+
+
+def chains_of(sizes: Sequence[int]) -> Chains:
+    return Chains(np.array(sizes) if CHAINED else np.ones(sum(sizes), int))

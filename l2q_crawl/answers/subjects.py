@@ -1,0 +1,153 @@
+"""Whom each part of a page speaks of: the entity, or someone or something else."""
+
+from bisect import bisect_right
+from functools import cache, cached_property
+from math import exp
+from typing import NamedTuple
+
+import regex
+
+from l2q_crawl.answers.lexicon import words_of_others
+from l2q_crawl.answers.page_text import PageText, Place, Statement
+from l2q_crawl.answers.values.names import Person
+from l2q_crawl.identity.names import Name
+from l2q_crawl.identity.spelling import plain
+from l2q_crawl.text.documents import Origin
+from l2q_crawl.text.words import words
+
+_FIRST_PERSON = regex.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Uu]s)\b(?!\.)")
+_THIRD_PERSON = regex.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|Its?)\b")
+_TITLE = regex.compile(r"\W*(?:(?:Prof|Professor|Dr|Mrs?|Ms|Sir)\b\.? ?)*")
+_GIVEN_NAME = regex.compile(r"(?r)(?<![.\n] |^)\b(\p{Lu}\p{Ll}+)(?: \p{Lu}\.)? $")
+_NO_GIVEN_NAMES = frozenset("professor prof dr mr mrs ms sir president senator lord".split())
+_FADING = 60  # words, over which a mention of the entity fades on another's page
+
+
+class Subject(NamedTuple):
+    """What ties one place of a page to the entity. Each is from 0 to 1."""
+
+    spoken_of: float  # its statement names the entity, or has a pronoun for it
+    headed: float  # its heading does
+    remote: float  # the page is not devoted to the entity, and last named it far above
+    other: float  # its statement or its section is about another
+
+
+class Subjects:
+    def __init__(self, page: PageText, name: Name, url: str, origin: Origin) -> None:
+        self._page, self._name = page, name
+        self._text = page.text if page.text.isascii() else "".join(map(_plain_letter, page.text))
+        self._named = [list(self._names_in(statement)) for statement in page.statements]
+        headings = (n for n, s in enumerate(page.statements[:4]) if s.place is Place.HEADING)
+        self.is_devoted = bool(
+            origin.own_site
+            or name.owns(url)
+            or name.is_in_url(url)
+            or any(self._named[number] for number in (0, *headings))
+        )
+        self._headed: dict[str, tuple[bool, bool]] = {}
+
+    def at(self, offset: int, asked: frozenset[str] = frozenset()) -> Subject:
+        """`asked` has the question's own words, which do not turn a sentence to another."""
+        number = self._page.number_at(offset)
+        statement = self._page.statements[number]
+        places, owners = self._turns
+        turn = bisect_right(places, offset) - 1
+        is_here = turn >= 0 and places[turn] >= statement.start
+        is_other = is_here and owners[turn] not in ("", *asked)
+        spoken_of = not is_other and (is_here or bool(self._named[number]))
+        headed, heads_others = self._heading(statement)
+        other = 1.0 if is_other else 0.0 if spoken_of else 0.7 * heads_others
+        remote = 0.0
+        if not (self.is_devoted or spoken_of or headed):
+            above = [place for place, owner in zip(places[: turn + 1], owners) if not owner][-1:]
+            gap = self._page.position(offset) - self._page.position(above[0]) if above else 1e9
+            remote = 1 - exp(-gap / _FADING)
+        return Subject(float(spoken_of), float(headed), remote, other)
+
+    def is_name(self, start: int, end: int) -> bool:
+        """Whether these words are the entity's own name, or a part of it."""
+        return set(words(self._text[start:end])) <= self._name.words or bool(
+            self._name.may_be_person and self._name.find(self._text[start:end])
+        )
+
+    def _heading(self, statement: Statement) -> tuple[bool, bool]:
+        """Whether it names the entity, and whether it announces others."""
+        heading = statement.heading
+        if heading not in self._headed:
+            text = plain(heading)
+            named = bool(self._name.find(text))
+            others = not words_of_others("headings").isdisjoint(words(text))
+            others |= bool(self._name.other_models(text))
+            others |= statement.place is Place.METADATA and bool(text)
+            self._headed[heading] = named, others and not named
+        return self._headed[heading]
+
+    def _names_in(self, statement: Statement) -> list[tuple[int, int]]:
+        text = self._text[statement.start : statement.end].replace("\n", " ")
+        return [(statement.start + m.start, statement.start + m.end) for m in self._name.find(text)]
+
+    @cached_property
+    def _turns(self) -> tuple[list[int], list[str]]:
+        """The places at which the text turns to a subject, and each one's word; "" is the entity."""
+        turns: dict[int, str] = {}
+        last = "" if self.is_devoted else "?"
+        strangers = self._strangers()
+        for statement, named in zip(self._page.statements, self._named, strict=True):
+            span = statement.start, statement.end
+            here = dict.fromkeys((start for start, _ in named), "")
+            others = dict(self._others_in(statement, strangers))
+            here |= {p: w for p, w in others.items() if not any(s <= p < e for s, e in named)}
+            if self.is_devoted:
+                here |= dict.fromkeys(
+                    (m.start() for m in _FIRST_PERSON.finditer(self._text, *span)), ""
+                )
+            opening = min(here, default=statement.end)
+            if pronoun := _THIRD_PERSON.search(self._text, statement.start, opening):
+                here[pronoun.start()] = last
+            elif here:
+                last = here[opening]
+            turns |= here
+        places = sorted(turns)
+        return places, [turns[place] for place in places]
+
+    def _others_in(self, statement: Statement, strangers: list[int]) -> list[tuple[int, str]]:
+        text, span = self._text, (statement.start, statement.end)
+        if not self._name.may_be_person:
+            said = text[statement.start : statement.end]
+            models = self._name.other_models(said)
+            return [(statement.start + said.find(m), "?") for m in models if not self.is_model(m)]
+        found = [(m.start(), m[0].lower()) for m in _relatives().finditer(text, *span)]
+        title = _TITLE.match(text, *span)
+        if title and title.end() in strangers:
+            found.append((statement.start, "?"))
+        for family in self._family_name.finditer(text, *span):
+            given = _GIVEN_NAME.search(text, statement.start, family.start())
+            is_own = not given or given[1].lower() in _NO_GIVEN_NAMES | self._name.words
+            found.append((family.start(), "" if is_own else "?"))
+        return found
+
+    def is_model(self, code: str) -> bool:
+        joined = "".join(words(code))
+        return any(word in joined for word in self._name.words if not word.isalpha())
+
+    def _strangers(self) -> list[int]:
+        """Where other people's names stand."""
+        people = Person().find(self._page) if self._name.may_be_person else ()
+        return [p.start for p in people if p.fit > 0.5 and self._name.words.isdisjoint(p.key)]
+
+    @cached_property
+    def _family_name(self) -> regex.Pattern[str]:
+        given, *_, family = self._name.core.split() * 2
+        return regex.compile(rf"\b{regex.escape(family)}\b|^{regex.escape(given)}\b(?! \p{{Lu}})")
+
+
+@cache
+def _relatives() -> regex.Pattern[str]:
+    return regex.compile(rf"(?i)\b(?:{'|'.join(sorted(words_of_others('words')))})\b(?! of\b)")
+
+
+@cache
+def _plain_letter(letter: str) -> str:
+    """So that every place in the text stays where it is."""
+    bare = plain(letter)
+    return bare if len(bare) == 1 else letter

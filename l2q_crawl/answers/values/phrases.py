@@ -1,0 +1,177 @@
+"""Values that are ordinary words: roles, degrees, one of a list, yes or no, and any short text."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import regex
+
+from l2q_crawl.answers.lexicon import Phrases, heads
+from l2q_crawl.answers.page_text import PageText, Place
+from l2q_crawl.answers.tokens import stems, tokens
+from l2q_crawl.answers.values.base import Key, Value, ValueType, holds, word_key
+from l2q_crawl.answers.values.proper_names import runs_in
+from l2q_crawl.text.language import ENGLISH, Language
+
+WHOLE_FIELD, WHOLE_LINE = "whole field", "whole line"
+_LONGEST_TEXT = 120  # characters
+_LINE = regex.compile(r"[^\n|•·]+")
+_TITLE_PART = regex.compile(r"(?:(?! [-–—|·] |: ).)+")
+_QUOTED = regex.compile(r"[\"“]([^\"“”\n]{3,120}?)[,.]?[\"”]")
+_CODE = regex.compile(r"(?<![\w.-])(?=[\w-]*\d)[\p{Lu}\d][\w-]{2,}(?![\w-]|\.\d)")
+_WORDS = regex.compile(r"\p{L}[\p{L}'’-]*(?: \p{L}[\p{L}'’-]*)*")
+_NAME_AFTER = regex.compile(r"\.? \p{Lu}\p{Ll}+(?: \p{Lu}\.)? \p{Lu}")
+_FIELD_OF_DEGREE = regex.compile(
+    r"(?:['’]?s)?(?: of (?:\p{Lu}\p{Ll}+(?: (?!University|College)\p{Lu}\p{Ll}+)?|arts|science))?"
+    r"(?: degree)?"
+)
+_YES = frozenset("yes y true ✓ ✔ included available supported standard".split())
+_NO = frozenset("no n false ✗ ✘ none unavailable".split())
+_DENIAL = regex.compile(r"(?i)\b(?:no|not|never|without|lacks?|cannot|prohibited)\b|n['’]t\b")
+_CLAUSE = regex.compile(r"(?:(?!\bbut\b)[^\n;.!])+")
+
+
+class Role(ValueType):
+    """A post or a profession, with the words that rank it."""
+
+    def find(self, page: PageText) -> Iterator[Value]:
+        for found in _role().finditer(page.text):
+            # In "Professor Ann Lee" it is another's title, and an "assistant" is seldom all.
+            is_title = _NAME_AFTER.match(page.text, found.end())
+            is_vague = found[0].lower() in heads("rank") or found[0].lower() in ("head", "chair")
+            fit = 0.2 if is_title or is_vague else 1.0 if " " in found[0] else 0.85
+            yield Value(*found.span(), found[0], word_key(found[0]), fit)
+
+    def key_of(self, text: str) -> Key:
+        return super().key_of(text) or word_key(text)
+
+
+class Degree(ValueType):
+    def find(self, page: PageText) -> Iterator[Value]:
+        text = page.text
+        for found in _degrees().find(list(tokens(text, ENGLISH))):
+            rest = _FIELD_OF_DEGREE.match(text, found.end)
+            end = rest.end() if rest else found.end
+            end += "." in text[found.start : end] and text[end : end + 1] == "."
+            written = text[found.start : end]
+            # "MA" is a state too, and "master" a word of many senses.
+            is_doubtful = len(written) == 2 or written.lower() in ("master", "masters")
+            is_borne_out = regex.match(r" (?:in|from|degree)\b", text[end : end + 8])
+            fit = 0.45 if is_doubtful and not is_borne_out else 1.0
+            yield Value(
+                found.start, end, written, stems(written.removesuffix(" degree"), ENGLISH), fit
+            )
+
+
+class Choice(ValueType):
+    """Its text is the user's spelling of the choice."""
+
+    def __init__(self, choices: Sequence[str], language: Language) -> None:
+        self._language = language
+        self._choices = Phrases(((choice, choice) for choice in choices), language)
+
+    def find(self, page: PageText) -> Iterator[Value]:
+        for start, end, [choice, *_] in self._choices.find(list(tokens(page.text, self._language))):
+            is_denied = _DENIAL.search(page.text, max(start - 12, 0), start)
+            yield Value(start, end, choice, word_key(choice), 0.2 if is_denied else 1.0, "known")
+
+
+class YesNo(ValueType):
+    """Every clause says yes to what it speaks of, unless it has a denial."""
+
+    reach = 0.7
+
+    def find(self, page: PageText) -> Iterator[Value]:
+        for statement in page.statements:
+            text = page.text_of(statement)
+            field = page.field_at(statement.end - 1)
+            if field and (key := self.key_of(page.text_of(field))):
+                yield Value(statement.start, statement.end, key[0], key)
+            elif not text.endswith("?") and statement.place is not Place.HEADING:
+                for clause in _CLAUSE.finditer(page.text, statement.start, statement.end):
+                    said = "no" if _DENIAL.search(clause[0]) else "yes"
+                    yield Value(*clause.span(), said, (said,), 0.85)
+
+    def key_of(self, text: str) -> Key:
+        first = regex.split(r"[\s,.;(]", text.strip().lower())[0]
+        return ("yes",) if first in _YES else ("no",) if first in _NO else ()
+
+    def fit_of(self, text: str) -> float:
+        return float(" " not in text and bool(self.key_of(text)))
+
+
+class Text(ValueType):
+    """Whatever the page sets apart: a labelled value, a line, a name, a code, a quotation."""
+
+    reach = 4.0
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+
+    def find(self, page: PageText) -> Iterator[Value]:
+        seen: set[tuple[int, int]] = set()
+        for start, end, fit, tag in self._spans(page):
+            written = page.text[start:end]
+            text = written.strip(" \n,;:*-–").removesuffix("." if written.count(".") == 1 else "")
+            start += written.find(text)
+            span = start, start + len(text)
+            if span not in seen and len(text) <= _LONGEST_TEXT and (key := word_key(text)):
+                seen.add(span)
+                yield Value(*span, text.replace("\n", " "), key, fit, tag)
+
+    def key_of(self, text: str) -> Key:
+        return word_key(text)
+
+    def fit_of(self, text: str) -> float:
+        return 0.6
+
+    def same(self, one: Key, other: Key) -> bool:
+        short, long = sorted((one, other), key=len)
+        return "".join(one) == "".join(other) or (
+            holds(long, short) and 3 * len(short) > 2 * len(long)
+        )
+
+    def _spans(self, page: PageText) -> Iterator[tuple[int, int, float, str]]:
+        text = page.text
+        for field in page.fields:
+            yield field.start, field.end, 1.0, WHOLE_FIELD
+        for statement in page.statements:
+            is_title = statement.place is Place.TITLE
+            for line in (_TITLE_PART if is_title else _LINE).finditer(
+                text, statement.start, statement.end
+            ):
+                label, colon, _ = line[0].partition(": ")
+                if colon and len(label.split()) <= 5:
+                    yield line.start() + len(label) + 2, line.end(), 0.9, WHOLE_FIELD
+                elif not line[0].rstrip().endswith(":"):
+                    yield *line.span(), 0.7, WHOLE_LINE
+        for quoted in _QUOTED.finditer(text):
+            yield *quoted.span(1), 0.7, "quoted"
+        for run in runs_in(text):
+            yield run.start, run.end, 0.7, "name"
+        for code in _CODE.finditer(text):
+            yield *code.span(), 0.6, "code"
+        for words in _WORDS.finditer(text):
+            yield from ((*span, 0.5, "words") for span in self._between_stop_words(words))
+
+    def _between_stop_words(self, found: regex.Match[str]) -> Iterator[tuple[int, int]]:
+        start = place = found.start()
+        for word in [*found[0].split(" "), ""]:
+            if not word or word.lower() in self._language.stop_words:
+                if 0 < place - start <= 40:
+                    yield start, place - 1
+                start = place + len(word) + 1
+            place += len(word) + 1
+
+
+@cache
+def _degrees() -> Phrases[str]:
+    return Phrases(((degree, degree) for degree in heads("degree")), ENGLISH)
+
+
+@cache
+def _role() -> regex.Pattern[str]:
+    rank, head = ("|".join(sorted(heads(kind))) for kind in ("rank", "role"))
+    return regex.compile(
+        rf"(?i)\b(?:(?:{rank}|ph\.? ?d\.?|co)[ -]){{0,4}}"
+        rf"(?:{head}|post-doc|\p{{L}}{{3,}}(?:logist|ician|icist|therapist))\b(?: emerit\w+)?(?!['’]s)"
+    )
