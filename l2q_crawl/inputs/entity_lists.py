@@ -29,12 +29,10 @@ _Records = Iterator[tuple[str, dict[str, Any]]]  # each with its place, such as 
 
 def read_entities(path: Path) -> list[Entity]:
     """A file's entities, each once, in order and with the same columns. Raises `InputError`."""
-    suffix = path.suffix.lower()
-    read = _json_records if suffix in _JSON else _table_records if suffix in _TABLES else _lines
     found: dict[str, Entity] = {}
-    for place, record in tables.within_limit(read(path), path):
+    for place, record in read_records(path):
         try:
-            entity = _entity(record)
+            entity = entity_of(record)
             key = entity.key.casefold()
             found[key] = _merged(found[key], entity, f"{path}, {place}") if key in found else entity
         except ValueError as error:
@@ -47,6 +45,13 @@ def read_entities(path: Path) -> list[Entity]:
         e if len(e.columns) == len(blank) else replace(e, columns={**blank, **e.columns})
         for e in found.values()
     ]
+
+
+def read_records(path: Path) -> _Records:
+    """Each entry of a list, with its cells by heading."""
+    suffix = path.suffix.lower()
+    read = _json_records if suffix in _JSON else _table_records if suffix in _TABLES else _lines
+    return tables.within_limit(read(path), path)
 
 
 def _lines(path: Path) -> _Records:
@@ -126,7 +131,7 @@ def _json_records(path: Path) -> _Records:
             yield place, record if isinstance(record, dict) else {"entity": record}
 
 
-def _entity(record: dict[str, Any]) -> Entity:
+def entity_of(record: dict[str, Any]) -> Entity:
     keys = {heading_key(heading): heading for heading in record}
     if not (named := name_columns(record)):
         raise ValueError(f"there is no 'entity' or 'name' among {list(record)}")
