@@ -1,7 +1,7 @@
 """What a question means: the type of its values, and the words that stand beside them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import mean
 
@@ -42,6 +42,7 @@ _TYPES_BY_EXAMPLES = (
     *("yes/no", "email", "url", "year", "date", "money", "phone", "number", "street", "address"),
     *("degree", "role", "award", "school", "organisation", "person", "place", "postcode", "text"),
 )
+_STARTS = "start", "founding", "birth"  # concepts
 _LEAST_FIT = 0.25  # of the examples to the type that the wording gives
 _HEADING_WEIGHT = 0.4  # of a heading's word that the question does not have
 
@@ -66,6 +67,7 @@ class Column:
     terms: tuple[Term, ...]
     values: ValueType
     is_current: bool  # past values are wrong
+    is_start: bool  # of a period, its start is asked for, and not its end
 
     @property
     def name(self) -> str:
@@ -98,7 +100,8 @@ def column_of(question: Question, examples: Sequence[str], language: Language) -
     else:
         finder = value_type(kind, language, question.choices)
     terms = _terms(question, wording, stated if kind == "number" else "", language)
-    return Column(question, terms, finder, bool(_NOW.search(wording)))
+    is_start = any(concept.name in _STARTS for concept in named)
+    return Column(question, terms, finder, bool(_NOW.search(wording)), is_start)
 
 
 def value_type(kind: str, language: Language, choices: Sequence[str] = ()) -> ValueType:
@@ -106,7 +109,7 @@ def value_type(kind: str, language: Language, choices: Sequence[str] = ()) -> Va
         return phrases.Choice(choices, language)
     if kind == "text":
         return phrases.Text(language)
-    return {
+    makers: dict[str, Callable[[], ValueType]] = {
         "date": dates.Date,
         "year": dates.Year,
         "number": numbers.Number,
@@ -125,7 +128,8 @@ def value_type(kind: str, language: Language, choices: Sequence[str] = ()) -> Va
         "role": phrases.Role,
         "degree": phrases.Degree,
         "yes/no": phrases.YesNo,
-    }[kind]()
+    }
+    return makers[kind]()
 
 
 def _concepts_in(text: str) -> list[Concept]:
@@ -143,7 +147,7 @@ def _type_by_wording(wording: str, named: Sequence[Concept]) -> str:
     for word, kind in _TYPES_BY_QUESTION_WORD.items():
         if regex.search(rf"\b{word}\b", lowered) or (word == "where" and lowered.endswith(" from")):
             return next(filter(None, (getattr(concept, word) for concept in named)), kind)
-    # In "which school did she attend", the first is what is asked for, and in "birth city" the last.
+    # In "birth city", the word that names a type outranks the one that suggests a date.
     typed = [c for c in named if c.type]
     best = max(typed, key=lambda concept: concept.implied > 0, default=None)
     return best.type if best else "money" if "how much" in lowered else "text"
@@ -193,7 +197,8 @@ def _terms(question: Question, wording: str, unit: str, language: Language) -> t
     if question.words:
         first = terms[0] if terms else Term(())
         terms[:1] = [replace(first, words=first.words + question.words)]
-    return tuple(terms)
+    # Every award is an award, so that word tells none from another.
+    return tuple(term for term in terms if term.implied < 1)
 
 
 def _terms_in(text: str, kind: str, unit: str, language: Language) -> Iterator[Term]:

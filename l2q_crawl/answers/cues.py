@@ -1,7 +1,9 @@
 """Where a page says a question's words, and which values those words belong to."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import exp
 from typing import NamedTuple
 
@@ -13,12 +15,13 @@ from l2q_crawl.answers.values.base import Value
 from l2q_crawl.text.language import Language
 
 _RELATED, _RIVAL = 0.7, -1.0  # in place of a word's strength
-_AFTER = 1.6  # a word after a value is so many times as far as one before it
+_AFTER = 2.0  # a word after a value is so many times as far as one before it
 _IN_HEADING = 0.55
 _PER_VALUE_BETWEEN = 0.5
 _OUTRANKED = 0.25  # for a word that is further from the value than a rival's
 _NEIGHBOURS = 3  # on either side of a value, the words that are looked at
 _CLEAR_FIT = 0.7
+_AND = re.compile(r"\.?(?: and | ?[/&] ?)")
 
 
 class Cue(NamedTuple):
@@ -44,6 +47,8 @@ class CueWords:
 
     def strengths(self, text: str) -> list[float]:
         """For each term, how surely a label or a heading says it. A rival's word is negative."""
+        if len(text) == 1:
+            return [_of_initial(text.lower(), term) for term in self.column.terms]
         said = list(tokens(text, self.language))
         found = ([max(match.meanings) for match in phrases.find(said)] for phrases in self.phrases)
         return [min(each) if min(each, default=0) < 0 else max(each, default=0) for each in found]
@@ -62,7 +67,7 @@ class PageCues:
             if term.marks:
                 marks = value_type(term.marks, words.language).find(page)
                 cues += (Cue(mark.start, mark.end, mark.fit) for mark in marks)
-            self._cues.append(sorted(cues))
+            self._cues.append(list(_uncoordinated(sorted(cues), page.text)))
         self._starts = [[cue.start for cue in cues] for cues in self._cues]
         self._clear = [value for value in values if value.fit >= _CLEAR_FIT]
         self._clear_starts = [value.start for value in self._clear]
@@ -82,6 +87,9 @@ class PageCues:
         said = [s for s in stems(label, self._words.language) if s.isalpha()]
         share = sum(stem in self._words.stems for stem in said) / len(said) if said else 0.0
         return Closeness(terms, rival, share)
+
+    def is_said_in(self, label: str) -> bool:
+        return any(self._strengths(label))
 
     def _strengths(self, text: str) -> list[float]:
         if text not in self._said:
@@ -120,6 +128,25 @@ class PageCues:
         }
         penalty = 1 if self._column.question.several else _PER_VALUE_BETWEEN ** len(between)
         return penalty * exp(-distance / self._column.values.reach / 2)
+
+
+def _of_initial(letter: str, term: Term) -> float:
+    if not term.rivals:
+        return 0.0
+    if any(word[0] == letter for word in term.words[:2]):
+        return 1.0
+    return _RIVAL if any(word[0] == letter for word in term.rivals) else 0.0
+
+
+def _uncoordinated(cues: Sequence[Cue], text: str) -> Iterator[Cue]:
+    """In "phone and fax", the one is no rival of the other."""
+    for number, cue in enumerate(cues):
+        pairs = pairwise(cues[max(number - 1, 0) : number + 2]) if cue.strength == _RIVAL else ()
+        if not any(
+            max(a.strength, b.strength) > _RIVAL and _AND.fullmatch(text, a.end, b.start)
+            for a, b in pairs
+        ):
+            yield cue
 
 
 def _phrases_of(term: Term, language: Language) -> Phrases[float]:

@@ -1,10 +1,11 @@
 """The extractor: it reads an entity's pages, and answers questions about it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from l2q_crawl.answers.columns import Column, column_of
 from l2q_crawl.answers.cues import CueWords
@@ -62,9 +63,17 @@ class Extractor:
         """
         read: dict[str, list[ReadRow]] = {name: [] for name in self.columns}
         for row in rows:
-            pages = self._read(row.entity, row.pages)
+            keys = {n: _keys(row.given.get(n, ""), column) for n, column in self.columns.items()}
+            pages = [
+                {n: self._scored(c, page, Scorer(), keys[n]) for n, c in self.columns.items()}
+                for page in self._read(row.entity, row.pages)
+            ]
             for name, column in self.columns.items():
-                read[name].append(self._read_row(column, pages, row.given.get(name, "")))
+                found = [page[name] for page in pages if page[name]]
+                own = (
+                    m for each in found for m in each if _is_among(m.value.key, keys[name], column)
+                )
+                read[name].append(ReadRow(found, frozenset(own)))
         for name, column in self.columns.items():
             if any(row.pages for row in read[name]):
                 self._scorers[name] = trained(column, read[name])
@@ -78,11 +87,11 @@ class Extractor:
 
     def mentions(self, entity: Entity, pages: Mapping[str, Document]) -> dict[str, list[Mention]]:
         """For each question, the scored candidates. A page's do not depend on the other pages."""
-        read = self._read(entity, pages)
-        return {
-            name: [m for page in read for m in self._scored(column, page, self._scorers[name])]
-            for name, column in self.columns.items()
-        }
+        found: dict[str, list[Mention]] = {name: [] for name in self.columns}
+        for page in self._read(entity, pages):
+            for name, column in self.columns.items():
+                found[name] += self._scored(column, page, self._scorers[name])
+        return found
 
     def answers_from(self, mentions: Mapping[str, Sequence[Mention]]) -> dict[str, list[Answer]]:
         """The answers, given the `mentions` of all of an entity's pages."""
@@ -99,33 +108,20 @@ class Extractor:
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
         """Raises `KeyError`, `TypeError` or `ValueError` if it is not what `as_json` gives."""
-        questions = [
-            Question(
-                **{k: tuple(v) if isinstance(v, list) else v for k, v in c["question"].items()}
-            )
-            for c in saved["columns"]
-        ]
+        questions = [TypeAdapter(Question).validate_python(c["question"]) for c in saved["columns"]]
         extractor = cls(questions, (), Language(saved["language"]))
         for question, column in zip(questions, saved["columns"], strict=True):
             extractor._scorers[question.name] = Scorer.from_json(column["scorer"])
         return extractor
 
-    def _read(self, entity: Entity, pages: Mapping[str, Document]) -> list[ReadPage]:
+    def _read(self, entity: Entity, pages: Mapping[str, Document]) -> Iterator[ReadPage]:
         name = Name(entity)
-        return [ReadPage(url, document, name, self.language) for url, document in pages.items()]
-
-    def _read_row(self, column: Column, pages: Sequence[ReadPage], given: str) -> ReadRow:
-        keys = (
-            list(filter(None, map(column.values.key_of, column.parts_of(given)))) if given else []
-        )
-        found = [m for page in pages if (m := self._scored(column, page, Scorer(), keys))]
-        own = (m for page in found for m in page if _is_among(m.value.key, keys, column))
-        return ReadRow(found, frozenset(own))
+        return (ReadPage(url, document, name, self.language) for url, document in pages.items())
 
     def _scored(
         self, column: Column, page: ReadPage, scorer: Scorer, given: Sequence[Key] = ()
     ) -> list[Mention]:
-        """The page's likeliest mentions, and the likeliest of the given values, in reading order."""
+        """The page's likeliest mentions, and those of the given values, in reading order."""
         candidates = list(page.candidates(self._words[column.name]))
         most = _MOST_OF_SEVERAL if column.question.several else _MOST_MENTIONS
         order = np.argsort(-prior_odds([evidence for _, evidence in candidates]), kind="stable")
@@ -138,6 +134,10 @@ class Extractor:
         for mention, odds in zip(mentions, scorer.odds(mentions), strict=True):
             mention.odds = float(odds)
         return mentions
+
+
+def _keys(given: str, column: Column) -> list[Key]:
+    return list(filter(None, map(column.values.key_of, column.parts_of(given)))) if given else []
 
 
 def _is_among(key: Key, given: Sequence[Key], column: Column) -> bool:

@@ -83,6 +83,13 @@ def heads(kind: str) -> frozenset[str]:
 
 
 @cache
+def known_words() -> frozenset[str]:
+    """The longer words of all concepts. The shorter ones may be names too."""
+    phrases = (phrase for concept in concepts().values() for phrase in concept.words)
+    return frozenset(word for phrase in phrases for word in phrase.split() if len(word) > 4)
+
+
+@cache
 def words_of_others(kind: str) -> frozenset[str]:
     return frozenset(_lexicon()["others"][kind].split())
 

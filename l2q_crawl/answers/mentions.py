@@ -54,7 +54,7 @@ class Evidence(NamedTuple):
     later: float  # the log of the number of well-cued other values above it
     past: float  # where the present is asked for
     present: float
-    range_start: float
+    wrong_end: float  # of a period
     echo: float  # it has the question's words in it, and so may be a label
 
 
@@ -97,11 +97,13 @@ class ReadPage:
         above: set[tuple[str, ...]] = set()
         for value in values:
             label, place = page.label_at(value.start), page.statement_at(value.start).place
+            if not label and cues.is_said_in(above_it := page.line_above(value.start)):
+                label = above_it
             close = cues.of(value, label)
             pairs = list(zip(weights, close.terms, strict=True))
             cued = sum(w * c for w, c in pairs) / sum(weights) if pairs else value.fit
             weakest = min((c for w, c in pairs if w == 1), default=cued)
-            is_labelled = bool(label) and len(label.split()) <= 4 and not label[0].isdigit()
+            is_labelled = bool(label) and len(label.split()) <= 4 and label[1:2].isalpha()
             tense = self._tense(value) if column.is_current else 0
             is_text = isinstance(column.values, phrases.Text)
             yield (
@@ -123,7 +125,7 @@ class ReadPage:
                     0.0 if column.question.several else log(1 + len(above - {value.key})),
                     float(tense < 0),
                     float(tense > 0),
-                    float(value.tag == dates.RANGE_START),
+                    float(value.tag == (dates.RANGE_END if column.is_start else dates.RANGE_START)),
                     float(is_text and not words.stems.isdisjoint(stems(value.text, self.language))),
                 ),
             )

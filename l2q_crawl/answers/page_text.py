@@ -16,9 +16,10 @@ _WORD_LENGTH = 6
 _QUOTE_REACH = 140  # characters on either side of a value
 _LONGEST_LABEL = 45
 # What each break adds to a distance, in words.
-_GAPS = {"\n": 4, "|": 1, ";": 2}
+_GAPS = {"\n": 4, "|": 1, ";": 4, " ": 6}  # the last is for "and" before a new clause
 _SENTENCE_GAP, _PARAGRAPH_GAP, _HEADING_GAP, _SECTION_GAP = 12, 7, 3, 40
-_BREAK = re.compile(r"[\n|;]")
+_BREAK = re.compile(r"[\n|;]| (?=(?:and|but|before|after) (?:an?|my|his|her|its|then|I|s?he) )")
+_INITIAL = re.compile(r"(?:^|[\s|(])([A-Za-z])[.)]? $")
 _OWN_LABEL = re.compile(
     r"(?:^|[\n|;,.•·] ?|\d )([^\W\d_][^\n|;,:\d]{0,40}?) ?[:：][ \n|]*$", re.DOTALL
 )
@@ -107,8 +108,18 @@ class PageText:
             return field.label
         earliest = max(offset - _LONGEST_LABEL, 0)
         opens_line = earliest == 0 or self.text[earliest - 1] == "\n"
-        found = _OWN_LABEL.search(("" if opens_line else "…") + self.text[earliest:offset])
+        before = ("" if opens_line else "…") + self.text[earliest:offset]
+        found = _OWN_LABEL.search(before) if ":" in before or "：" in before else None
+        if not found and not self.text[offset].isalpha():
+            found = _INITIAL.search(before[-5:].rjust(5, "…"))  # as in "F +44 20"
         return found[1] if found else field.label if field else ""
+
+    def line_above(self, offset: int) -> str:
+        """If a value begins its line, the line above, provided that it is as short as a label."""
+        if offset < 2 or self.text[offset - 1] != "\n":
+            return ""
+        line = self.text[max(offset - _LONGEST_LABEL, 0) : offset - 1].rpartition("\n")[2]
+        return line if len(line.split()) <= 4 and not any(map(str.isdigit, line)) else ""
 
     def quote(self, start: int, end: int) -> str:
         """The words around a value that stand together on the page itself."""

@@ -1,4 +1,4 @@
-"""How likely a mention is to be a column's answer: general odds, and what the column has learned."""
+"""How likely a mention is to be the answer: general odds, and what its column has learned."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ PRIOR = Evidence(
     later=-0.7,
     past=-3.0,
     present=0.8,
-    range_start=-1.5,
+    wrong_end=-2.5,
     echo=-3.0,
 )
 _PRIOR = np.array(PRIOR)
@@ -92,7 +92,8 @@ class Scorer:
         chains = chains_of([len(mentions)])
         marginals = chains.posterior(self.scores(mentions, chains), self.transitions).marginals
         logs = np.log(marginals.clip(1e-9))
-        return logs[:, 1] - logs[:, 0]
+        odds: Floats = logs[:, 1] - logs[:, 0]
+        return odds
 
     def as_json(self) -> dict[str, Any]:
         if not self.crf:

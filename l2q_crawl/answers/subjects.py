@@ -17,9 +17,12 @@ from l2q_crawl.text.words import words
 
 _FIRST_PERSON = regex.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Uu]s)\b(?!\.)")
 _THIRD_PERSON = regex.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|Its?)\b")
+_WE = regex.compile(r"\b(?:[Ww]e|[Oo]ur|[Uu]s)\b")
+_HE_OR_SHE = regex.compile(r"\b(?:I|[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b")
 _TITLE = regex.compile(r"\W*(?:(?:Prof|Professor|Dr|Mrs?|Ms|Sir)\b\.? ?)*")
 _GIVEN_NAME = regex.compile(r"(?r)(?<![.\n] |^)\b(\p{Lu}\p{Ll}+)(?: \p{Lu}\.)? $")
 _NO_GIVEN_NAMES = frozenset("professor prof dr mr mrs ms sir president senator lord".split())
+_OWNER_SPEAKS = 0.3  # such a page may be the entity's own
 _FADING = 60  # words, over which a mention of the entity fades on another's page
 
 
@@ -59,9 +62,11 @@ class Subjects:
         other = 1.0 if is_other else 0.0 if spoken_of else 0.7 * heads_others
         remote = 0.0
         if not (self.is_devoted or spoken_of or headed):
-            above = [place for place, owner in zip(places[: turn + 1], owners) if not owner][-1:]
+            above = [
+                place for place, owner in zip(places[: turn + 1], owners, strict=False) if not owner
+            ][-1:]
             gap = self._page.position(offset) - self._page.position(above[0]) if above else 1e9
-            remote = 1 - exp(-gap / _FADING)
+            remote = (1 - exp(-gap / _FADING)) * (_OWNER_SPEAKS if self._owner_speaks else 1)
         return Subject(float(spoken_of), float(headed), remote, other)
 
     def is_name(self, start: int, end: int) -> bool:
@@ -69,6 +74,11 @@ class Subjects:
         return set(words(self._text[start:end])) <= self._name.words or bool(
             self._name.may_be_person and self._name.find(self._text[start:end])
         )
+
+    @cached_property
+    def _owner_speaks(self) -> bool:
+        """Whether the page says "we" more than it speaks of people."""
+        return len(_WE.findall(self._text)) > len(_HE_OR_SHE.findall(self._text))
 
     def _heading(self, statement: Statement) -> tuple[bool, bool]:
         """Whether it names the entity, and whether it announces others."""
@@ -88,7 +98,7 @@ class Subjects:
 
     @cached_property
     def _turns(self) -> tuple[list[int], list[str]]:
-        """The places at which the text turns to a subject, and each one's word; "" is the entity."""
+        """Where the text turns to a subject, and each one's word. The entity's is empty."""
         turns: dict[int, str] = {}
         last = "" if self.is_devoted else "?"
         strangers = self._strangers()
@@ -115,7 +125,7 @@ class Subjects:
         if not self._name.may_be_person:
             said = text[statement.start : statement.end]
             models = self._name.other_models(said)
-            return [(statement.start + said.find(m), "?") for m in models if not self.is_model(m)]
+            return [(statement.start + said.find(m), "?") for m in models if not self._is_model(m)]
         found = [(m.start(), m[0].lower()) for m in _relatives().finditer(text, *span)]
         title = _TITLE.match(text, *span)
         if title and title.end() in strangers:
@@ -126,7 +136,7 @@ class Subjects:
             found.append((family.start(), "" if is_own else "?"))
         return found
 
-    def is_model(self, code: str) -> bool:
+    def _is_model(self, code: str) -> bool:
         joined = "".join(words(code))
         return any(word in joined for word in self._name.words if not word.isalpha())
 

@@ -25,7 +25,8 @@ _CONTINENTAL = (
     rf"(?: \p{{Ll}}{{1,5}}){{0,2}}(?: {_WORD}){{1,3}}(?:,? \d{{1,4}}\b)?"
 )
 _NUMERIC_CODE = regex.compile(
-    r"(?<![\d$€£#/]|\d[.,-])(?:\d{5}(?:-\d{4})?|\d{4} ?[A-Z]{2}\b|\d{3} ?\d{3}|\d{4})(?!\w|[.,/-]\d)"
+    r"(?<![\d$€£#/]|\d[.,-])(?:\d{5}(?:-\d{4})?|\d{4} ?[A-Z]{2}\b|\d{3} ?\d{3}|\d{4})"
+    r"(?!\w|[.,/-]\d)"
 )
 _REGION_BEFORE = regex.compile(r"(?r)((?:\p{Lu}[\p{L}.]* )?\p{Lu}[\p{L}.]*)[,\s]{0,3}$")
 _TOWN_AFTER = regex.compile(r" \p{Lu}[\p{L}-]+(?: \p{Lu}[\p{L}-]+)?")
@@ -45,7 +46,7 @@ class Street(ValueType):
             if found["kind"] or has_code:
                 fit = (0.6 if found["kind"] else 0.35) + 0.4 * has_code - 0.1 * bool(found["box"])
                 text = " ".join(found[0].split()).rstrip(",")
-                yield Value(*found.span(), text, self.key_of(text), fit)
+                yield Value(found.start(), found.end(), text, self.key_of(text), fit)
 
     def key_of(self, text: str) -> Key:
         return tuple(_SHORT_FORMS.get(word, word) for word in word_key(text))
@@ -63,7 +64,11 @@ class Postcode(ValueType):
             follows = any(0 <= found.start() - end <= _TO_POSTCODE for end in streets)
             if follows or fit > 0.3 or page.label_at(found.start()):
                 yield Value(
-                    *found.span(), found[0], self.key_of(found[0]), min(fit + 0.5 * follows, 1)
+                    found.start(),
+                    found.end(),
+                    found[0],
+                    self.key_of(found[0]),
+                    min(fit + 0.5 * follows, 1),
                 )
 
     def key_of(self, text: str) -> Key:
@@ -116,6 +121,7 @@ def _street() -> regex.Pattern[str]:
     return regex.compile(
         rf"(?P<kind>(?P<box>{_BOX})|{_CONTINENTAL})"
         rf"|{_HOUSE}(?: \p{{Lu}}\d+)?(?: {_WORD}){{0,4}} (?=\p{{Lu}})(?P<kind>(?i:{kinds}))\b"
-        rf"(?: \d{{1,3}}\b)?(?:\.? {_COMPASS}(?! \p{{Lu}}\p{{Ll}}+,))?(?:\.(?=[, \n-]{{1,3}}(?:{_ROOM})))?{room}"
+        rf"(?: \d{{1,3}}\b)?(?:\.? {_COMPASS}(?! \p{{Lu}}\p{{Ll}}+,))?"
+        rf"(?:\.(?=[, \n-]{{1,3}}(?:{_ROOM})))?{room}"
         rf"|{_HOUSE}(?: {_WORD}){{1,3}}{room}(?=[,\n]| [|•·-])"
     )

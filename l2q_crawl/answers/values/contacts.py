@@ -9,7 +9,8 @@ from l2q_crawl.answers.values.base import Key, Value, ValueType
 from l2q_crawl.answers.values.periods import PERIOD
 
 _PHONE = regex.compile(
-    r"(?<![\w$€£#=/]|\d[.,-])(?:\+ ?)?\(?\+?\d(?:[ .·–-]{0,3}[()/]?[ .–-]{0,2}\d){6,14}(?!\w|[.-]\d)"
+    r"(?<![\w$€£#=/]|\d[.,-])(?:\+ ?)?\(?\+?\d(?:[ .·–-]{0,3}[()/]?[ .–-]{0,2}\d){6,14}"
+    r"(?!\w|[.-]\d)"
 )
 _NORTH_AMERICAN = regex.compile(r"(?:\+?1\W{0,3})?\(?\d{3}\W{1,3}\d{3}\W{1,3}\d{4}(?!\d)")
 _AT = r""" ?[\[({<'"-]{1,2} ?(?i:at) ?[\])}>'"-]{1,2} ?| AT | @ """
@@ -54,7 +55,7 @@ class Email(ValueType):
             address = regex.sub(_DOT, ".", f"{found['user']}@{found['host']}")
             # "Find us at example.org" is no address.
             fit = 0.2 if found["at"] == " at " and "." in found["host"] else 1.0
-            yield Value(*found.span(), address, (address.lower(),), fit)
+            yield Value(found.start(), found.end(), address, (address.lower(),), fit)
 
 
 class Url(ValueType):
@@ -63,7 +64,7 @@ class Url(ValueType):
     def find(self, page: PageText) -> Iterator[Value]:
         for found in _URL.finditer(page.text):
             key = regex.sub(r"^(?:https?://)?(?:www\.)?|/$", "", found[0].lower())
-            yield Value(*found.span(), found[0], (key,), 0.7 if found["bare"] else 1.0)
+            yield Value(found.start(), found.end(), found[0], (key,), 0.7 if found["bare"] else 1.0)
 
 
 def _phone(start: int, written: str) -> Value:

@@ -1,5 +1,6 @@
 """Dates and years."""
 
+import re
 from collections.abc import Iterator
 
 from l2q_crawl.answers.page_text import PageText
@@ -7,6 +8,7 @@ from l2q_crawl.answers.values.base import Key, Value, ValueType
 from l2q_crawl.answers.values.periods import PERIOD, dated
 
 RANGE_START, RANGE_END = "range start", "range end"
+_BEGINS = re.compile(r"\b(?:began|begun|started|starting|joined|enrolled|entered)\b[^,;\n]*$")
 _FIT_OF_YEAR = 0.85  # where a whole date is asked for
 
 
@@ -20,7 +22,8 @@ class Date(ValueType):
                 continue  # a part of a longer number
             when = dated(found[0])
             if "date" in when:
-                yield self._value(*found.span("start"), when["date"], "")
+                begins = _BEGINS.search(page.text, max(found.start() - 40, 0), found.start())
+                yield self._value(*found.span("start"), when["date"], RANGE_START if begins else "")
                 continue
             yield self._value(*found.span("start"), when["start"], RANGE_START)
             if when.get("end", "present") != "present":

@@ -6,7 +6,7 @@ from functools import lru_cache
 import regex
 from rapidfuzz import fuzz
 
-from l2q_crawl.answers.lexicon import heads
+from l2q_crawl.answers.lexicon import heads, known_words
 from l2q_crawl.answers.page_text import PageText
 from l2q_crawl.answers.values import regions
 from l2q_crawl.answers.values.base import Key, Value, ValueType, holds, word_key
@@ -18,6 +18,8 @@ _PARTICLES = frozenset(["de", "van", "von", "der", "da", "di", "del", "van der",
 _AT = regex.compile(r"(?r)(?:\b(?:at|from|joined|attended)|@) (?:the )?$")
 _IN = regex.compile(r"(?r)\b(?:in|at|near|of|from) (?:the |(?:north|south|east|west)\w* )?$")
 _AWARD_AFTER = regex.compile(r"(?: \p{Ll}+)? (?:award|prize|medal|fellowship|scholarship)\b")
+_CAMPUS = regex.compile(r" at \p{Lu}[\p{L}-]+(?: \p{Lu}\p{Ll}+)?")
+_WITHIN = regex.compile(r" (?:at|of) (?:the )?\p{Lu}")
 _MOST_RUNS = 4  # of one name
 
 
@@ -60,6 +62,9 @@ class HeadedName(Name):
                     ):
                         break
                     end, taken = following.end, taken + 1
+            if fit and words[0].plain == "university" and (campus := _CAMPUS.match(page.text, end)):
+                end = campus.end()
+                taken += taken < len(runs) and runs[taken].start < end
             if fit and (len(words) > 1 or end > run.end):
                 yield self._headed(page.text, words, end, fit)
             elif not fit and (value := self._plain(page.text, words)):
@@ -74,12 +79,13 @@ class HeadedName(Name):
             return False
         if run.link:
             return has_gone_on or run.link not in ("and", "and the", "&")
-        return has_gone_on and between == " at " and len(run.words) < 3
+        return False
 
     def _headed(self, text: str, words: Sequence[Word], end: int, fit: float) -> Value:
         start = words[0].start
         # A "School of Law" is a part of something that has a name of its own.
-        if words[0].plain in ("school", "college", "institute") and end > words[-1].end:
+        is_bare = words[0].plain in ("school", "college", "institute") and end > words[-1].end
+        if is_bare or _WITHIN.match(text, end):
             fit = min(fit, 0.55)
         return Value(start, end, text[start:end], word_key(text[start:end]), fit, "headed")
 
@@ -90,7 +96,7 @@ class HeadedName(Name):
             return None
         has_initials = any(w.end - w.start > 2 and text[w.start : w.end].isupper() for w in words)
         is_placed = _AT.search(text, max(start - 15, 0), start)
-        fit = self._plain_fit + 0.2 * has_initials + 0.45 * bool(is_placed)
+        fit = self._plain_fit + 0.3 * has_initials + 0.6 * bool(is_placed)
         return Value(start, end, text[start:end], key, fit)
 
 
@@ -138,7 +144,7 @@ class Person(Name):
             name = text[words[0].start : words[-1].end]
             is_titled = bool(posts) and run.words[posts[-1]].plain in TITLES
             if len(words) > 1 and not regex.search(r"\d", name) and not _is_region(word_key(name)):
-                is_common = any(word.plain in lower_case_words(text) for word in words)
+                is_common = any(_is_common(word.plain, text) for word in words)
                 fit = 1.0 if is_titled else 0.3 if is_common else 0.8
                 yield Value(words[0].start, words[-1].end, name, word_key(name), fit)
             elif is_titled:
@@ -188,6 +194,7 @@ class Place(Name):
             + 0.25 * bool(is_placed)
             + 0.15 * (bool(is_placed) > bool(known))
         )
+        fit -= 0.4 * (not known and _is_common(chain[0].words[0].plain, text))
         first, last = 0, known[-1] if known else min(len(chain) - 1, 1)
         if self._level == "city":
             first = last = max(known[0] - 1, 0) if known else 0
@@ -205,17 +212,21 @@ class Place(Name):
 
 
 def school() -> HeadedName:
-    return HeadedName(dict.fromkeys(heads("school"), 1.0), 0.2)
+    return HeadedName(dict.fromkeys(heads("school"), 1.0), 0.1)
 
 
 def organisation() -> HeadedName:
     wholes = dict.fromkeys(heads("school") | heads("organisation"), 1.0)
-    return HeadedName(dict.fromkeys(heads("unit"), 0.35) | wholes, 0.3)
+    return HeadedName(dict.fromkeys(heads("unit"), 0.35) | wholes, 0.15)
+
+
+def _is_common(word: str, text: str) -> bool:
+    """Whether it is no name even where it has a capital."""
+    return word in known_words() or word in _lower_case_words(text)
 
 
 @lru_cache(4)
-def lower_case_words(text: str) -> frozenset[str]:
-    """Those that a page writes in lower case, and that are no names even where they have capitals."""
+def _lower_case_words(text: str) -> frozenset[str]:
     return frozenset(regex.findall(r"(?<= )\p{Ll}{3,}(?=[ ,])", text))
 
 

@@ -99,7 +99,7 @@ class Money(ValueType):
         for found in _MONEY.finditer(page.text):
             if amount := _amount(found):
                 currency = Price.fromstring(found[0]).currency or ""
-                yield Value(*found.span(), found[0], (_shown(amount), currency))
+                yield Value(found.start(), found.end(), found[0], (_shown(amount), currency))
         for field in page.fields:  # markup gives the currency apart
             if "price" in field.label.lower() and (bare := _BARE.fullmatch(page.text_of(field))):
                 yield Value(field.start, field.end, bare[0], (_shown(_amount(bare)),), 0.9)

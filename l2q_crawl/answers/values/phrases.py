@@ -24,6 +24,7 @@ _FIELD_OF_DEGREE = regex.compile(
     r"(?:['’]?s)?(?: of (?:\p{Lu}\p{Ll}+(?: (?!University|College)\p{Lu}\p{Ll}+)?|arts|science))?"
     r"(?: degree)?"
 )
+_UNMISTAKABLE = frozenset("PhD DPhil MBA BSc MSc BEng MEng MPhil LLB".split())
 _YES = frozenset("yes y true ✓ ✔ included available supported standard".split())
 _NO = frozenset("no n false ✗ ✘ none unavailable".split())
 _DENIAL = regex.compile(r"(?i)\b(?:no|not|never|without|lacks?|cannot|prohibited)\b|n['’]t\b")
@@ -39,7 +40,7 @@ class Role(ValueType):
             is_title = _NAME_AFTER.match(page.text, found.end())
             is_vague = found[0].lower() in heads("rank") or found[0].lower() in ("head", "chair")
             fit = 0.2 if is_title or is_vague else 1.0 if " " in found[0] else 0.85
-            yield Value(*found.span(), found[0], word_key(found[0]), fit)
+            yield Value(found.start(), found.end(), found[0], word_key(found[0]), fit)
 
     def key_of(self, text: str) -> Key:
         return super().key_of(text) or word_key(text)
@@ -54,8 +55,10 @@ class Degree(ValueType):
             end += "." in text[found.start : end] and text[end : end + 1] == "."
             written = text[found.start : end]
             # "MA" is a state too, and "master" a word of many senses.
-            is_doubtful = len(written) == 2 or written.lower() in ("master", "masters")
+            is_doubtful = written.isalpha() and written not in _UNMISTAKABLE
             is_borne_out = regex.match(r" (?:in|from|degree)\b", text[end : end + 8])
+            if written.lower().startswith("doctor") and not written.lower().startswith("doctorate"):
+                continue
             fit = 0.45 if is_doubtful and not is_borne_out else 1.0
             yield Value(
                 found.start, end, written, stems(written.removesuffix(" degree"), ENGLISH), fit
@@ -89,7 +92,7 @@ class YesNo(ValueType):
             elif not text.endswith("?") and statement.place is not Place.HEADING:
                 for clause in _CLAUSE.finditer(page.text, statement.start, statement.end):
                     said = "no" if _DENIAL.search(clause[0]) else "yes"
-                    yield Value(*clause.span(), said, (said,), 0.85)
+                    yield Value(clause.start(), clause.end(), said, (said,), 0.85)
 
     def key_of(self, text: str) -> Key:
         first = regex.split(r"[\s,.;(]", text.strip().lower())[0]
@@ -143,13 +146,13 @@ class Text(ValueType):
                 if colon and len(label.split()) <= 5:
                     yield line.start() + len(label) + 2, line.end(), 0.9, WHOLE_FIELD
                 elif not line[0].rstrip().endswith(":"):
-                    yield *line.span(), 0.7, WHOLE_LINE
+                    yield line.start(), line.end(), 0.7, WHOLE_LINE
         for quoted in _QUOTED.finditer(text):
-            yield *quoted.span(1), 0.7, "quoted"
+            yield quoted.start(1), quoted.end(1), 0.7, "quoted"
         for run in runs_in(text):
             yield run.start, run.end, 0.7, "name"
         for code in _CODE.finditer(text):
-            yield *code.span(), 0.6, "code"
+            yield code.start(), code.end(), 0.6, "code"
         for words in _WORDS.finditer(text):
             yield from ((*span, 0.5, "words") for span in self._between_stop_words(words))
 
@@ -172,6 +175,8 @@ def _degrees() -> Phrases[str]:
 def _role() -> regex.Pattern[str]:
     rank, head = ("|".join(sorted(heads(kind))) for kind in ("rank", "role"))
     return regex.compile(
-        rf"(?i)\b(?:(?:{rank}|ph\.? ?d\.?|co)[ -]){{0,4}}"
-        rf"(?:{head}|post-doc|\p{{L}}{{3,}}(?:logist|ician|icist|therapist))\b(?: emerit\w+)?(?!['’]s)"
+        r"(?i)\b(?:(?<=(?:\b(?:am|is)|['’]m) an? )[\w-]++ )?"
+        rf"(?:(?:{rank}|ph\.? ?d\.?|co)[ -]){{0,4}}"
+        rf"(?:{head}|post-doc|\p{{L}}{{3,}}(?:logist|ician|icist|therapist))\b"
+        r"(?: emerit\w+)?(?!['’]s)"
     )

@@ -17,7 +17,8 @@ _WORD = (
 _RUN = regex.compile(rf"(?<![\w@./-])(?:{_WORD})(?:(?: |(?<=\.))(?:{_WORD})){{0,9}}")
 _ONE = regex.compile(_WORD)
 _LINK = regex.compile(
-    r"(?: (?:of|for|and|&|the|de|des|du|et|di|do|da|del|der|für|degli|la|van|von|zu)){1,2} (?:l['’])?"
+    r"(?: (?:of|for|and|&|the|de|des|du|et|di|do|da|del|der|für|degli|la|van|von|zu)){1,2} "
+    r"(?:l['’])?"
 )
 _CALENDAR = frozenset(
     "january february march april may june july august september october november december jan feb "
@@ -74,17 +75,26 @@ def _degrees() -> frozenset[str]:
     return frozenset(degree.lower() for degree in heads("degree") if len(degree) > 2)
 
 
+@lru_cache(20_000)
+def _read(word: str) -> tuple[str, str, bool]:
+    """Without a possessive ending, its plain form, and whether it is no part of a name."""
+    bare = regex.sub(r"['’](?:s|m|ve)$", "", word)
+    plain = unaccented(bare).replace(".", "").replace(" ", "").lower()
+    return bare, plain, plain in _OPENERS or (plain in ENGLISH.stop_words and "." not in bare)
+
+
 def _parts(text: str, run: regex.Match[str]) -> Iterator[tuple[Word, ...]]:
     """Without dates, and the words that have a capital only because they begin a sentence."""
     words: list[Word] = []
     for found in _ONE.finditer(text, *run.span()):
-        bare = regex.sub(r"['’](?:s|m|ve)$", "", found[0])
-        plain = unaccented(bare).replace(".", "").replace(" ", "").lower()
-        is_small = plain in _OPENERS or (plain in ENGLISH.stop_words and "." not in bare)
+        bare, plain, is_small = _read(found[0])
         if plain in _CALENDAR or (is_small and not (words and plain in ("of", "for", "and"))):
             if words:
                 yield tuple(words)
             words = []
+        elif words and text[words[-1].end] in "'’" and plain in heads("unit"):
+            yield tuple(words)
+            words = [Word(found.start(), found.start() + len(bare), plain)]
         else:
             words.append(Word(found.start(), found.start() + len(bare), plain))
     if words:
