@@ -64,9 +64,7 @@ class HarvestSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         try:
-            spider.job = spider._prepared or prepare_job(
-                spider._arguments, crawler.settings, spider.name
-            )
+            spider.job = spider._prepared or spider._prepare_job(crawler.settings)
             if spider.job.config.render:
                 check_can_render(crawler.settings)
         except L2QError as error:
@@ -75,6 +73,9 @@ class HarvestSpider(Spider):
             # here exits with status 1, and before a feed is overwritten.
             raise asyncio.CancelledError(str(error)) from error
         return spider
+
+    def _prepare_job(self, settings: BaseSettings) -> Job:
+        return prepare_job(self._arguments, settings, self.name)
 
     async def start(self) -> AsyncIterator[Any]:
         if self.crawler.get_spider_middleware(HarvestMiddleware) is None:

@@ -17,6 +17,7 @@ LAYERS = [
     {"querying", "aspects", "identity", "backends"},
     {"answers"},
     {"domain", "profiles"},
+    {"filling"},
     {"harvest"},
     {"spiders", "pipelines", "crawl", "engine", "settings"},
     {"runner"},

@@ -1,6 +1,7 @@
 """`l2q harvest`: the crawl of `scrapy crawl harvest`, from any folder, with a truthful status."""
 
 import argparse
+from collections.abc import Sequence
 
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
@@ -15,7 +16,7 @@ from l2q_crawl.harvest.estimate import estimate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_arguments(parser)
+    add_arguments(parser, [name for name in ARGUMENTS if name not in ("sheet", "questions")])
     add_settings(parser)
     feeds = parser.add_mutually_exclusive_group()
     feeds.add_argument(
@@ -26,8 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _add_assignments(parser, "-a", "arguments", f"a spider argument: {', '.join(ARGUMENTS)}")
+def add_arguments(parser: argparse.ArgumentParser, names: Sequence[str] = ARGUMENTS) -> None:
+    _add_assignments(parser, "-a", "arguments", f"a spider argument: {', '.join(names)}")
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:

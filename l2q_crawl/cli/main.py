@@ -18,6 +18,7 @@ COMMANDS = {
     "tune-search": "learn an index's ranking from known-item queries",
     "evaluate-search": "compare ranking models and type predictors on known-item queries",
     "harvest": "harvest pages about entities' aspects",
+    "fill": "fill a sheet's blank cells, each with its source",
     "serve": "serve the web app: type a name, watch the harvest, read the profile",
     "submit": "queue a harvest in shards for a fleet of workers",
     "worker": "harvest the shards that were submitted",

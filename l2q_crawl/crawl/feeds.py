@@ -15,6 +15,8 @@ from scrapy.extensions.feedexport import (
     StdoutFeedStorage,
     apply_uri_params,
 )
+from scrapy.settings import BaseSettings
+from scrapy.utils.conf import feed_complete_default_values_from_settings
 from w3lib.url import file_uri_to_path
 
 from l2q_crawl.crawl.appending import ExistingItems, can_be_read_back
@@ -56,6 +58,17 @@ def check_feeds(feeds: Mapping[str | Path, Mapping[str, Any]]) -> None:
     for uri, options in feeds.items():
         for path in local_feed_paths([uri]):
             _check_file(path, options)
+
+
+def check_not_appended(settings: BaseSettings, spider: str) -> None:
+    """Raises `ConfigError` for a feed that has items already, where each run gives all again."""
+    for uri, given in settings.getdict("FEEDS").items():
+        options = feed_complete_default_values_from_settings(given, settings, str(uri))
+        for path in local_feed_paths([uri], {"name": spider}):
+            if _is_appended_to(path, options):
+                raise ConfigError(
+                    f"appending to {path} would repeat its rows; overwrite it with -O"
+                )
 
 
 def _check_file(path: Path, options: Mapping[str, Any]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,6 +34,9 @@ from l2q_crawl.urls.websites import addresses_in
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
+    from l2q_crawl.harvest.domain_model import DomainModel
+    from l2q_crawl.harvest.routing.router import Router
+    from l2q_crawl.querying.strategy import Setup, Strategy
     from l2q_crawl.store.store import Store
 
 logger = logging.getLogger(__name__)
@@ -54,28 +57,16 @@ def prepare_job(arguments: Mapping[str, Any], settings: BaseSettings, name: str 
         L2QError: An argument, a setting or a file is wrong. The message says which.
     """
     config = read_config(arguments, settings)
-    check_outputs(inputs := crawl_inputs(config, default_store()), settings, name)
-    if config.save:
-        check_output(config.save, inputs + Inputs(crawl_outputs(settings, name)))
-    check_feeds(
-        {
-            uri: feed_complete_default_values_from_settings(options, settings, str(uri))
-            for uri, options in settings.getdict("FEEDS").items()
-        }
-    )
+    if config.sheet:
+        raise ConfigError("a sheet is filled by `l2q fill SHEET`, or by `scrapy crawl fill`")
+    check_files(config, settings, name)
     entities = (
         read_entities(config.entities)
         if config.entities
         else [Entity(config.entity, config.context, config.aliases, config.website)]
     )
-    if odd := [
-        entity for entity in entities if entity.website and not addresses_in(entity.website)
-    ]:
-        logger.warning(
-            "A website that is no web address is ignored. The list has %d, such as %r for %r.",
-            *(len(odd), odd[0].website, odd[0].name),
-        )
-    config, sources = _open_backends(config)
+    warn_of_odd_websites(entities)
+    config, sources = open_backends(config)
 
     # Scrapy imports every spider's module for any command, so the numerical libraries wait.
     from l2q_crawl.harvest.domain_model import load_domain_model
@@ -87,25 +78,67 @@ def prepare_job(arguments: Mapping[str, Any], settings: BaseSettings, name: str 
     keywords = read_keywords(config.keywords) if config.keywords else {}
     if keywords and (missing := [aspect for aspect in model.aspects if aspect not in keywords]):
         raise ConfigError(f"{config.keywords} has no queries for {', '.join(missing)}")
-    kind = MergingRouter if config.routing == "all" and config.backends else BestRouter
-    router = kind(model.setup(config, sources[0].backend.traits, keywords), sources, strategy)
+    router = router_of(config, model, sources, strategy, keywords)
     if model.entities and not config.dry_run:
         teach(model, router.strategies, router.setup)
-    engines = {source.name: engine_key(source.backend) for source in sources}
-    backends = sources_key(sources, engines, config.routing)
+    engines, recipe = keys_of(config, router, keywords)
     return Job(
         config,
         {entity.key: entity for entity in entities},
         dict.fromkeys(model.aspects, config.queries),
         model,
         router,
-        _open_store(config),
+        open_store(config),
         engines,
-        recipe_key(config, backends, router.strategies[0], keywords),
+        recipe,
     )
 
 
-def _open_backends(config: Config) -> tuple[Config, list[Source]]:
+def check_files(config: Config, settings: BaseSettings, name: str) -> None:
+    """Raises `ConfigError` if an output cannot be written, or is an input."""
+    check_outputs(inputs := crawl_inputs(config, default_store()), settings, name)
+    if config.save:
+        check_output(config.save, inputs + Inputs(crawl_outputs(settings, name)))
+    check_feeds(
+        {
+            uri: feed_complete_default_values_from_settings(options, settings, str(uri))
+            for uri, options in settings.getdict("FEEDS").items()
+        }
+    )
+
+
+def warn_of_odd_websites(entities: Iterable[Entity]) -> None:
+    if odd := [
+        entity for entity in entities if entity.website and not addresses_in(entity.website)
+    ]:
+        logger.warning(
+            "A website that is no web address is ignored. The list has %d, such as %r for %r.",
+            *(len(odd), odd[0].website, odd[0].name),
+        )
+
+
+def router_of(
+    config: Config,
+    model: DomainModel,
+    sources: Sequence[Source],
+    strategy: Callable[[Setup], Strategy],
+    keywords: Mapping[str, Sequence[str]],
+) -> Router:
+    kind = MergingRouter if config.routing == "all" and config.backends else BestRouter
+    return kind(model.setup(config, sources[0].backend.traits, keywords), sources, strategy)
+
+
+def keys_of(
+    config: Config, router: Router, keywords: Mapping[str, Sequence[str]]
+) -> tuple[dict[str, str], str]:
+    """The key of each backend's engine, and that of the recipe."""
+    sources = list(router.sources.values())
+    engines = {source.name: engine_key(source.backend) for source in sources}
+    backends = sources_key(sources, engines, config.routing)
+    return engines, recipe_key(config, backends, router.strategies[0], keywords)
+
+
+def open_backends(config: Config) -> tuple[Config, list[Source]]:
     """With the settings that follow from them."""
     results = config.results if "results" in config.model_fields_set else None
     options = BackendOptions(
@@ -137,7 +170,7 @@ def _open_backends(config: Config) -> tuple[Config, list[Source]]:
     return config.model_copy(update=update), sources
 
 
-def _open_store(config: Config) -> Store | None:
+def open_store(config: Config) -> Store | None:
     from l2q_crawl.store.database import NoStore
     from l2q_crawl.store.store import Store
 

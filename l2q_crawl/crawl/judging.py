@@ -32,6 +32,7 @@ class PipelineJudge:
         self._crawler = crawler
         job = job_of(crawler)
         self._relevance = RelevanceCheck(job.model, job.config.precision, job.recipe)
+        self._feeds_get_rows = bool(job.filling)
         # A pipeline may replace an item, so a response stands for it in the signals.
         self._answers: dict[Response, Any] = {}
         crawler.signals.connect(self._item_scraped, signals.item_scraped)
@@ -52,7 +53,8 @@ class PipelineJudge:
             item = _named(copies.new(), offer, state.entity, aspect)
             page = OfferedPage(state.pages, offer.url, aspect, offer.query, copies)
             before = on_offer.set(page)
-            answer = await self._ask(item, offer, state.history.is_withheld(offer.url, aspect))
+            withhold = self._feeds_get_rows or state.history.is_withheld(offer.url, aspect)
+            answer = await self._ask(item, offer, withhold)
             on_offer.reset(before)
             if isinstance(answer, AlreadyJudged):
                 return PageVerdict(state.pages.judged[offer.url])

@@ -116,7 +116,7 @@ class HarvestMiddleware:
         columns = next(iter(self._job.entities.values())).columns
         try:
             self._feeds = Feeds(exporter, list(columns_beside(PageItem.__match_args__, columns)))
-            self._journal = StoreJournal(self._job, SpiderItems(self._crawler.spider))
+            self._journal = self._new_journal()
             self._coordinator = self._new_coordinator(self._journal)
             self._send(self._coordinator.start())
         except L2QError as error:
@@ -125,6 +125,14 @@ class HarvestMiddleware:
         self._clock.start(_TICK, now=False)
         async for output in start:
             yield output
+
+    def _new_journal(self) -> StoreJournal:
+        codec = SpiderItems(self._crawler.spider)
+        if self._job.filling is None:
+            return StoreJournal(self._job, codec)
+        from l2q_crawl.harvest.sheet_journal import SheetJournal  # the extractor is slow to import
+
+        return SheetJournal(self._job, codec, self._job.filling)
 
     def _new_coordinator(self, journal: StoreJournal) -> Coordinator:
         job, crawler = self._job, self._crawler
@@ -341,7 +349,7 @@ class HarvestMiddleware:
                 self._coordinator.abandon(self._unsent)
             if self._journal:
                 self._journal.close(reason)
-                if path := self._job.config.save:
+                if (path := self._job.config.save) and not self._job.filling:
                     self._log.artifact_saved(path, self._journal.save_artifact())
         except L2QError as error:
             if not self._stopped:

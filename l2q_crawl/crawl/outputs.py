@@ -23,7 +23,7 @@ def crawl_inputs(config: Config, default_store: Path) -> Inputs:
         else [(entry.backend, str(entry.url)) for entry in read_entries(config.backends)]
     )
     local = [url for name, url in backends if url and "://" not in url and _is_local(name)]
-    files = [config.entities, config.domain, config.keywords]
+    files = [config.entities, config.sheet, config.questions, config.domain, config.keywords]
     return Inputs(files, local, [config.store or default_store])
 
 

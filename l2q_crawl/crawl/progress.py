@@ -50,7 +50,7 @@ class Counts:
 class Forecast:
     """Goes by rounds, since harvests run side by side and end in bursts."""
 
-    def __init__(self, harvests: int, queries: int, max_queries: int | None) -> None:
+    def __init__(self, harvests: int, queries: float, max_queries: int | None) -> None:
         self._harvests, self._queries, self._max_queries = harvests, queries, max_queries
         self._samples: deque[tuple[float, int]] = deque()
 
@@ -95,7 +95,9 @@ class ProgressDisplay:
             raise NotConfigured
         self._crawler = crawler
         self._harvests = len(job.entities) * len(job.aspects)
-        self._forecast = Forecast(self._harvests, job.config.queries, job.config.max_queries)
+        self._forecast = Forecast(
+            self._harvests, job.most_calls / len(job.aspects), job.config.max_queries
+        )
         self._started = time.monotonic()
         self._diverted: list[tuple[logging.StreamHandler[Any], Any]] = []
         self._live = Live(

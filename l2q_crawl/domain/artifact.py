@@ -22,6 +22,7 @@ from l2q_crawl.text.language import Language
 
 FORMAT = 2  # 1 also held the lengths of the peers' pages, which loading ignores
 MANIFEST, _CONTENT, _ARRAY = "manifest.json", "domain.json", "$array"
+SHEET_CONTENT = "sheet.json"  # of an artifact that `l2q fill` saved
 _DAMAGE = (BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError, RuntimeError)
 
 
@@ -64,6 +65,10 @@ class Domain:
                 raise ArtifactError(
                     f"{path} was saved by a harvest, and has no trained classifier; use it as a "
                     "harvest's domain, or run `l2q learn` on that harvest's store"
+                )
+            if SHEET_CONTENT in archive.namelist():
+                raise ArtifactError(
+                    f"{path} was saved from a sheet; pass it to `l2q fill --domain`"
                 )
             return TypeAdapter(cls).validate_python(_read(archive))
 

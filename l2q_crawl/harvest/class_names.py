@@ -9,7 +9,11 @@ from l2q_crawl.querying.strategies import STRATEGIES
 # Users' keys are digests of these strings. They are never imported, and must never be edited:
 # a change would make users pay for their calls again.
 SPIDER = "l2q_crawl.spiders.harvest:HarvestSpider"
-_PUBLIC = {"HarvestSpider": SPIDER, "PageItem": "l2q_crawl.crawl.items:PageItem"}
+_PUBLIC = {
+    "HarvestSpider": SPIDER,
+    "FillSpider": SPIDER,  # it reads a page alike, so the two share their stored pages
+    "PageItem": "l2q_crawl.crawl.items:PageItem",
+}
 _BACKENDS = {
     "index": "l2q_crawl.backends.index:IndexBackend",
     "searxng": "l2q_crawl.backends.searxng:SearxngBackend",

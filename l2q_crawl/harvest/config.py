@@ -24,6 +24,7 @@ from l2q_crawl.urls.addresses import AddressRule
 from l2q_crawl.urls.hosts import parse_site
 
 _File = Annotated[Path, AfterValidator(locate)]
+CALLS_OF_A_ROW = 3  # at most, unless `queries` says otherwise
 
 
 class Config(BaseModel):
@@ -36,6 +37,8 @@ class Config(BaseModel):
     aliases: tuple[str, ...] = ()
     website: str = ""
     entities: _File | None = None
+    sheet: _File | None = None
+    questions: _File | None = None
     aspect: tuple[str, ...] = ()
     domain: _File | None = None
     description: str | dict[str, str] = ""
@@ -91,6 +94,8 @@ class Config(BaseModel):
                 raise ConfigError(f"unknown setting {name}; did you mean {nearest}?")
         values = {name: settings.get(name) for name in SETTINGS}
         config = cls.checked({**arguments, **values})
+        if config.sheet:
+            return config.for_sheet()
         config._check_entities()
         return config
 
@@ -102,6 +107,16 @@ class Config(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             raise ConfigError(f"{first['loc'][0]}={first['input']}: {first['msg']}") from None
+
+    def for_sheet(self) -> Self:
+        """With a sheet's defaults. Raises `ConfigError` for an argument that a sheet replaces."""
+        given = (name for name in ARGUMENTS if name in self.model_fields_set)
+        if odd := [name for name in given if name not in SHEET_ARGUMENTS]:
+            raise ConfigError(
+                f"{odd[0]} has no use with a sheet, which takes {', '.join(SHEET_ARGUMENTS)}"
+            )
+        is_stated = "queries" in self.model_fields_set
+        return self if is_stated else self.model_copy(update={"queries": CALLS_OF_A_ROW})
 
     def cost_of(self, calls: int) -> str:
         """A phrase to follow a number of calls, if their price is known."""
@@ -158,6 +173,8 @@ class Config(BaseModel):
         return contact
 
     def _check_entities(self) -> None:
+        if self.questions:
+            raise ConfigError("questions words the columns of a sheet; pass it with -a sheet=FILE")
         if not self.entity and not self.entities:
             raise ConfigError("nothing to harvest; pass -a entity=NAME or -a entities=FILE")
         if self.entity and self.entities:
@@ -169,4 +186,5 @@ class Config(BaseModel):
 
 ARGUMENTS = tuple(name for name, field in Config.model_fields.items() if not field.alias)
 ENTITY_ARGUMENTS = ("entity", "entities", "context", "aliases", "website")
+SHEET_ARGUMENTS = ("sheet", "questions", "domain", "queries", "save")
 SETTINGS = tuple(field.alias for field in Config.model_fields.values() if field.alias)

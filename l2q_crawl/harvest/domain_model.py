@@ -1,7 +1,10 @@
 """What a run knows of its aspects: an artifact, or else only their descriptions."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import regex
 
@@ -22,13 +25,16 @@ from l2q_crawl.store.records import BACKGROUND
 from l2q_crawl.text.language import ENGLISH, Language, detect_language, language_named
 from l2q_crawl.text.words import aspect_key
 
+if TYPE_CHECKING:  # the extractor is slow to import
+    from l2q_crawl.filling.run import SheetRun
+
 _NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]")
 
 
 @dataclass(frozen=True, slots=True)
 class DomainModel:
     aspects: tuple[str, ...]
-    classifier: Classifier | DescribedClassifier | ParagraphClassifier
+    classifier: Classifier | DescribedClassifier | ParagraphClassifier | SheetRun
     knowledge: Knowledge
     descriptions: dict[str, str]  # empty with an artifact
     default_strategy: str
@@ -101,7 +107,7 @@ def _described(config: Config) -> DomainModel:
         raise ConfigError(f"description has {spare[0]!r}, but not the aspect {min(bare)!r}")
     # Only the search for the bare name, which `l2q learn` adds, goes without words.
     descriptions = {a: given.get(a, a) if a == BACKGROUND else given.get(a) or a for a in aspects}
-    language = _language(config.language, " ".join(descriptions.values()))
+    language = language_of(config.language, " ".join(descriptions.values()))
     for aspect, description in descriptions.items():
         if description and aspect == BACKGROUND:
             raise ConfigError(f"{aspect!r} cannot name an aspect: use words")
@@ -115,7 +121,7 @@ def _described(config: Config) -> DomainModel:
     return DomainModel(aspects, classifier, knowledge, descriptions, DEFAULT_WITHOUT_PEERS)
 
 
-def _language(stated: str, descriptions: str) -> Language:
+def language_of(stated: str, descriptions: str) -> Language:
     if stated:
         return language_named(stated)
     # A few words in Latin letters cannot tell a language, but another script can.

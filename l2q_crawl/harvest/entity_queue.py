@@ -33,6 +33,8 @@ class EntityQueue:
         for entity in entities:
             self._by_name[subject_key(entity.name)].append(entity)
         self._first_claims = {aspect: Claim(math.inf, 1, most) for aspect, most in queries.items()}
+        if strategy.shares_calls:  # one harvest claims them for all
+            self._first_claims |= dict.fromkeys(list(queries)[1:], Claim(math.inf, 1, 0))
         self._deferred: list[tuple[Rank, int, Entity, dict[str, Claim]]] = []  # a heap
         self._with_expired: dict[Entity, list[str]] = {}  # deferred entities, with their aspects
         self._arrivals = count()

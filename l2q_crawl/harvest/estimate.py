@@ -12,6 +12,14 @@ def estimate(job: Job) -> str:
         f"Dry run: {len(job.entities)} entities x {len(job.aspects)} aspects "
         f"x {queries} queries = {harvests * queries} calls"
     ]
+    if job.filling:
+        from l2q_crawl.filling.summary import column_table
+
+        rows = len(job.entities)
+        lines = [
+            column_table(job.filling.sheet, job.filling.extractor),
+            f"Dry run: {rows} rows to harvest x {queries} queries = {rows * queries} calls",
+        ]
     if len(job.router.sources) > 1:
         lines.append(f"They are shared by the backends {job.config.backend}")
     return "\n".join([*lines, most_spent(job)])
@@ -20,14 +28,19 @@ def estimate(job: Job) -> str:
 def most_spent(job: Job) -> str:
     """What the store and the cap leave of the calls."""
     calls, allowed, lines = (
-        len(job.entities) * sum(job.queries.values()),
+        len(job.entities) * job.most_calls,
         job.config.max_queries,
         [],
     )
     if job.store:
         earlier, spared = EarlierRuns(job, job.store), 0
-        for history in map(earlier.history, job.entities.values()):
+        for entity in job.entities.values():
+            history = earlier.history(entity)
             done = Counter(past.aspect for past in history.rounds if past.number)
+            if job.filling:
+                is_over = history.stops.keys() >= job.filling.sought(entity)
+                spared += job.most_calls if is_over else min(done.total(), job.most_calls)
+                continue
             for aspect, share in job.queries.items():
                 spared += share if aspect in history.stops else min(done[aspect], share)
         calls, allowed = calls - spared, earlier.calls_allowed

@@ -12,7 +12,8 @@ from l2q_crawl.harvest.config import Config
 from l2q_crawl.harvest.routing.router import Router
 from l2q_crawl.text.entities import Entity
 
-if TYPE_CHECKING:  # both are slow to import
+if TYPE_CHECKING:  # they are slow to import
+    from l2q_crawl.filling.run import SheetRun
     from l2q_crawl.harvest.domain_model import DomainModel
     from l2q_crawl.store.store import Store
 
@@ -32,10 +33,17 @@ class Job:
     pace: Pace | None = None  # one that is shared with other processes
     other_names: frozenset[str] = frozenset()  # of a longer list that the entities are a part of
     learning: bool = False  # its entities are the peers of `l2q learn`
+    filling: SheetRun | None = None  # its aspects are a sheet's columns
 
     @property
     def aspects(self) -> tuple[str, ...]:
         return tuple(self.queries)
+
+    @property
+    def most_calls(self) -> int:
+        """Of one entity."""
+        shares = self.queries.values()
+        return max(shares) if self.router.shares_calls else sum(shares)
 
     def summary(self) -> dict[str, Any]:
         """What the store keeps of the settings: no address or option, which may hold a key."""

@@ -16,7 +16,7 @@ from l2q_crawl.harvest.endings import CloseReason, Ending
 from l2q_crawl.harvest.history import Delivery, History, PastRound
 from l2q_crawl.harvest.job import Job
 from l2q_crawl.harvest.keys import harvest_id
-from l2q_crawl.querying.strategy import Follow, Move, Stop
+from l2q_crawl.querying.strategy import GIVEN, Follow, Move, Stop
 from l2q_crawl.store.choices import choices_of
 from l2q_crawl.store.records import (
     FindingRecord,
@@ -84,6 +84,7 @@ class EarlierRuns:
         }
         for end in store.get(HarvestRecord, ids.values()).values():
             stands = end.calls == calls[end.aspect] and self._job.queries[end.aspect] <= end.budget
+            stands &= GIVEN not in end.reason  # the cell may be blank by now
             if stands and end.ended_at >= self.oldest and end.ending in stops:
                 stops[end.ending][end.aspect] = Stop(end.reason)
         return history

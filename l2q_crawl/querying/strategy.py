@@ -19,6 +19,8 @@ from l2q_crawl.text.entities import Entity
 if TYPE_CHECKING:
     from l2q_crawl.querying.knowledge import Knowledge
 
+GIVEN = "its cell is given"  # the one reason to stop that later runs are not held to
+
 
 @dataclass(frozen=True, slots=True)
 class Move:
@@ -181,9 +183,12 @@ class Strategy(ABC):
 
     Attributes:
         follows_links: Whether a planner is still asked for moves once its calls are spent.
+        shares_calls: Whether `Setup.calls` is the most calls of all of an entity's harvests
+            together. Its planners must see to that.
     """
 
     follows_links = False
+    shares_calls = False
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

@@ -278,6 +278,55 @@ class ChoiceRecord:
     own: bool
 
 
+@dataclass(frozen=True, slots=True)
+class SheetRecord:
+    """A sheet that was given to be filled."""
+
+    id: str  # of its entities, in their order, and its questions' names
+    name: str  # of its latest file
+    questions: list[dict[str, Any]]  # the fields of each `Question`
+    rows: int
+    language: str
+    learned: dict[str, Any]  # the content of the artifact that it was given, if any
+    created_at: float
+    updated_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class RowRecord:
+    """A sheet's row, with its entity as the sheet has it."""
+
+    sheet_id: str
+    position: int  # from 0
+    entity_id: str
+    name: str
+    context: str
+    aliases: list[str]
+    website: str
+    is_complete: bool = False  # no later run would carry its harvests on
+
+    def as_entity(self) -> Entity:
+        return Entity(self.name, self.context, tuple(self.aliases), self.website)
+
+
+@dataclass(frozen=True, slots=True)
+class CellRecord:
+    """A row's cell for one question."""
+
+    sheet_id: str
+    position: int
+    question: str
+    entity_id: str
+    value: str | None = None
+    status: str = "incomplete"  # or given, found or not found
+    confidence: float = 0.0  # 1 if it is given, and 0 if it is blank
+    sources: list[dict[str, str]] = field(default_factory=list)  # each with `url` and `quote`
+    alternatives: list[dict[str, Any]] = field(default_factory=list)
+    sort_key: str = ""  # of its value
+    review: str = ""  # accepted, corrected or cleared; see `store.sheets.review_cell`
+    is_correction: bool = False  # its given value overrules what a run made of it
+
+
 Record = (
     RunRecord
     | EntityRecord
@@ -292,4 +341,7 @@ Record = (
     | ErrorReportRecord
     | CandidatesRecord
     | ChoiceRecord
+    | SheetRecord
+    | RowRecord
+    | CellRecord
 )

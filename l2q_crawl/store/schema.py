@@ -12,6 +12,7 @@ from sqlalchemy import (
     Column,
     Dialect,
     Double,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -184,6 +185,51 @@ candidates = _table("candidates", primary="entity_id", entity_id=Text, candidate
 choices = _table(
     "choices", primary="entity_id address", entity_id=Text, address=Text, url=_SafeText, own=Boolean
 )
+sheets = _table(
+    "sheets",
+    primary="id",
+    id=Text,
+    name=_SafeText,
+    questions=JSON,
+    rows=Integer,
+    language=Text,
+    learned=_Packed,
+    created_at=Double,
+    updated_at=Double,
+)
+sheet_rows = _table(
+    "sheet_rows",
+    primary="sheet_id position",
+    index="entity_id",
+    sheet_id=Text,
+    position=Integer,
+    entity_id=Text,
+    name=_SafeText,
+    context=_SafeText,
+    aliases=JSON,
+    website=_SafeText,
+    is_complete=Boolean,
+)
+cells = _table(
+    "cells",
+    primary="sheet_id position question",
+    index="entity_id",
+    sheet_id=Text,
+    position=Integer,
+    question=_SafeText,
+    entity_id=Text,
+    value=_SafeText,
+    status=Text,
+    confidence=Double,
+    sources=JSON,
+    alternatives=JSON,
+    sort_key=_SafeText,
+    review=Text,
+    is_correction=Boolean,
+)
+# The orders in which `sheets.page_of_rows` reads one column.
+for _key in ("status", "confidence", "sort_key"):
+    Index(f"ix_l2q_cells_{_key}", *cells.c["sheet_id", "question", _key, "position"])
 
 TABLES: dict[type, Table] = {
     records.RunRecord: runs,
@@ -199,4 +245,7 @@ TABLES: dict[type, Table] = {
     records.ErrorReportRecord: error_reports,
     records.CandidatesRecord: candidates,
     records.ChoiceRecord: choices,
+    records.SheetRecord: sheets,
+    records.RowRecord: sheet_rows,
+    records.CellRecord: cells,
 }

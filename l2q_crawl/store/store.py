@@ -158,7 +158,7 @@ class Store:
         return {url: list(found) for url, found in queries.items()}
 
 
-def _lock_order(record: Any) -> tuple[str, ...]:
+def _lock_order(record: Any) -> tuple[Any, ...]:
     """Writers that lock shared rows in the same order cannot deadlock. Rounds keep theirs."""
     table = schema.TABLES[type(record)]
     return table.name, *(getattr(record, key.name, "") for key in table.primary_key)

@@ -30,6 +30,7 @@ class Router(Strategy):
         self._given_up: dict[tuple[str, str], dict[str, str]] = {}  # by entity and aspect
         self.strategies = [build(each) for each in self._setups()]
         self.follows_links = self.strategies[0].follows_links
+        self.shares_calls = self.strategies[0].shares_calls
 
     def _setups(self) -> list[Setup]:
         """One for each strategy that is needed: by default, for each backend."""
@@ -53,10 +54,14 @@ class Router(Strategy):
 
     def give_up(self, entity: Entity, aspect: str, backend: str, reason: str) -> None:
         """The harvest makes no further call to this backend in this run."""
-        self._given_up.setdefault((entity.key, aspect), {})[backend] = reason
+        self._given_up.setdefault(self._caller(entity, aspect), {})[backend] = reason
 
     def failures(self, entity: Entity, aspect: str) -> dict[str, str]:
-        return self._given_up.get((entity.key, aspect), {})
+        return self._given_up.get(self._caller(entity, aspect), {})
+
+    def _caller(self, entity: Entity, aspect: str) -> tuple[str, str]:
+        """Harvests that share their calls would each send the one that has failed."""
+        return entity.key, "" if self.shares_calls else aspect
 
 
 class RoutingPlanner(Planner):

@@ -7,7 +7,7 @@ link's precision on that graph is its chance of a new relevant page, which is al
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -76,6 +76,7 @@ class Frontier:
         self._entries: dict[str, Follow] = {}  # home pages and sitemaps, which come first
         self._tried: set[str] = set()
         self._ranking: list[tuple[Candidate, Follow]] | None = None
+        self._wanted: Collection[str] | None = None  # the aspects that the ranking is for
         self._guesses = self._sitemaps = 0
         for url in self._name.websites:
             self.sites.append(given_site(url, self._name))
@@ -90,14 +91,15 @@ class Frontier:
     def is_spent(self) -> bool:
         return len(self._tried) >= self._setup.links
 
-    def best(self) -> Follow | None:
-        """The link to follow next, if any promises enough."""
+    def best(self, wanted: Collection[str] | None = None) -> Follow | None:
+        """The link to follow next, if any promises enough: of the wanted aspects, or of any."""
         if self.is_spent:
             return None
         for address, link in self._entries.items():
             if address not in self._tried and address not in self._pages:
                 return link
-        if self._ranking is None:
+        if self._ranking is None or wanted != self._wanted:
+            self._wanted = wanted
             self._ranking = self._rank()
         return next((link for candidate, link in self._ranking if not candidate.tried), None)
 
@@ -216,7 +218,8 @@ class Frontier:
         if all(candidate.tried for candidate in candidates):
             return []
         ranking = []
-        for candidate, chances in zip(candidates, self._chances(candidates), strict=True):
+        counts = [self._wanted is None or aspect in self._wanted for aspect in self._aspects]
+        for candidate, chances in zip(candidates, self._chances(candidates) * counts, strict=True):
             chance = min(float(chances.sum()), 1)
             least = LEAST_CHANCE if candidate.link.own_site else LEAST_CHANCE_ELSEWHERE
             if not candidate.tried and chance >= least:

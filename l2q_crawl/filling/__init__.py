@@ -1,0 +1,1 @@
+"""Filling a sheet: which moves its rows make, and how their pages become cells."""

@@ -1,0 +1,123 @@
+"""Fitting a sheet's extractor to a bounded sample of its stored rows."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+from l2q_crawl.answers.extractor import Extractor
+from l2q_crawl.answers.questions import Question, Row
+from l2q_crawl.filling.pages import pages_of_row
+from l2q_crawl.filling.sheets import GivenRow, SheetContent
+from l2q_crawl.store.store import Store
+from l2q_crawl.text.entities import Entity
+from l2q_crawl.text.language import Language
+
+MOST_EXAMPLES = 20  # of one column that are harvested for their own sake
+MOST_ROWS = 80  # in a sample
+_MOST_WITH_VALUES = 60  # of those; the others teach where sources agree
+
+
+def examples_of(sheet: SheetContent) -> dict[int, dict[str, str]]:
+    """Each column's first given values, by the number of their row.
+
+    A value that is given later can thus make no example of a row that was not harvested.
+    """
+    examples: dict[int, dict[str, str]] = {}
+    counts: Counter[str] = Counter()
+    for number, row in enumerate(sheet.rows):
+        if values := {n: value for n, value in row.given.items() if counts[n] < MOST_EXAMPLES}:
+            examples[number] = values
+            counts.update(values.keys())
+    return examples
+
+
+def unfitted(sheet: SheetContent) -> Extractor:
+    """With the types that the given values tell, and what the artifact knows."""
+    return _with_saved(_plain(sheet, sheet.questions), _saved_columns(sheet))
+
+
+def fitted(store: Store, sheet: SheetContent) -> Extractor:
+    """The same for the same sheet and pages, in whatever order those were harvested."""
+    saved = _saved_columns(sheet)
+    if not (questions := [q for q in sheet.questions if q.name not in saved]):
+        return unfitted(sheet)
+    extractor = _plain(sheet, questions)
+    extractor.fit(_sample(store, sheet))
+    return _with_saved(extractor, saved)
+
+
+def as_saved(extractor: Extractor, sheet: SheetContent) -> dict[str, Any]:
+    """What an artifact keeps of an extractor. It says how many examples each column had."""
+    plain, saved, counts = extractor.as_json(), _saved_columns(sheet), _example_counts(sheet)
+    for column in plain["columns"]:
+        name = column["question"]["name"]
+        column["examples"] = saved[name]["examples"] if name in saved else counts[name]
+    return plain
+
+
+def saved_questions(sheet: SheetContent) -> list[str]:
+    """The columns that the artifact answers."""
+    return list(_saved_columns(sheet))
+
+
+def _plain(sheet: SheetContent, questions: Sequence[Question]) -> Extractor:
+    return Extractor(questions, (row.given for row in sheet.rows), Language(sheet.language))
+
+
+def _sample(store: Store, sheet: SheetContent) -> Iterator[Row]:
+    """Rows that have pages: corrections and examples first, and then in the sheet's order."""
+    examples, rows = examples_of(sheet), sheet.rows
+    order = sorted(range(len(rows)), key=lambda n: not (rows[n].has_correction or n in examples))
+    first: dict[Entity, GivenRow] = {}
+    for number in order:
+        first.setdefault(rows[number].entity, rows[number])
+    ids = store.entity_ids(first)
+
+    def with_pages(has_values: bool) -> Iterator[Row]:
+        for entity, row in first.items():
+            is_wanted = bool(row.given) == has_values
+            if is_wanted and (pages := pages_of_row(store, ids[entity], entity)):
+                yield Row(entity, pages, row.given)
+
+    taken = 0
+    for row in islice(with_pages(True), _MOST_WITH_VALUES):
+        taken += 1
+        yield row
+    yield from islice(with_pages(False), MOST_ROWS - taken)
+
+
+def _example_counts(sheet: SheetContent) -> Counter[str]:
+    counts = Counter(name for row in sheet.rows for name in row.given)
+    return Counter({name: min(count, _MOST_WITH_VALUES) for name, count in counts.items()})
+
+
+def _saved_columns(sheet: SheetContent) -> dict[str, dict[str, Any]]:
+    """The artifact's columns that ask the same as one here, and had at least as many examples."""
+    extractor, counts = sheet.learned.get("extractor", {}), _example_counts(sheet)
+    if extractor.get("language") != sheet.language:
+        return {}
+    return {
+        question.name: column | {"question": column["question"] | {"name": question.name}}
+        for question in sheet.questions
+        for column in extractor["columns"]
+        if _asks_the_same(question, column["question"])
+        and column["examples"] >= counts[question.name]
+    }
+
+
+def _asks_the_same(question: Question, saved: Mapping[str, Any]) -> bool:
+    """Whether it has the same heading, and states nothing that the saved one does not."""
+    stated = {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(question).items()}
+    return question.name.casefold() == saved["name"].casefold() and all(
+        key == "name" or value in (None, "", [], saved.get(key)) for key, value in stated.items()
+    )
+
+
+def _with_saved(extractor: Extractor, saved: Mapping[str, dict[str, Any]]) -> Extractor:
+    if not saved:
+        return extractor
+    plain = extractor.as_json()
+    own = {column["question"]["name"]: column for column in plain["columns"]}
+    return Extractor.from_json(plain | {"columns": list({**own, **saved}.values())})

@@ -1,0 +1,58 @@
+"""The words by which a query or a link asks for a column."""
+
+from collections.abc import Iterable
+
+import regex
+
+from l2q_crawl.answers.columns import Column, Term
+from l2q_crawl.text.language import Language
+
+MOST_WORDS = 4  # that follow the name and context in a query
+# The pages of a site that state facts of any kind about its owner.
+_ABOUT = "about contact bio biography cv resume profile imprint impressum specifications specs"
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
+
+Words = tuple[str, ...]
+
+
+def phrasings(column: Column, language: Language) -> list[Words]:
+    """What a person might type for a column: the words of its question, or else of its heading."""
+    question = column.question
+    asked = [term for term in column.terms if term.weight == 1] or column.terms
+    said = f"{question.name} {question.text}".replace("_", " ")
+    own = distinct((word for term in asked for word in _typed(term, said, language)), language)
+    heading = _WORD.findall(regex.sub(r"[(\[].*", "", question.name))
+    plain = distinct((w for w in heading if w.lower() not in language.stop_words), language)
+    found: dict[frozenset[str], Words] = {}
+    for words in filter(None, (own, plain)):
+        found.setdefault(frozenset(stems_of(words, language)), words[:MOST_WORDS])
+    return list(found.values())
+
+
+def link_terms(column: Column, language: Language) -> set[str]:
+    """The stems by which a link may promise a column's value."""
+    words = (word for term in column.terms for word in term.words + term.related)
+    single = [word for word in words if len(word) > 2 and " " not in word]
+    kept = (word for word in single if word.lower() not in language.stop_words)
+    return set(stems_of([*kept, *_ABOUT.split()], language))
+
+
+def distinct(words: Iterable[str], language: Language, known: Iterable[str] = ()) -> Words:
+    """Without those that repeat an earlier word, or a known one."""
+    seen, kept = set(stems_of(known, language)), []
+    for word in words:
+        if not seen.issuperset(stems := stems_of([word], language)):
+            seen.update(stems)
+            kept.append(word)
+    return tuple(kept)
+
+
+def stems_of(words: Iterable[str], language: Language) -> list[str]:
+    return language.stems(language.words(" ".join(words)))
+
+
+def _typed(term: Term, said: str, language: Language) -> list[str]:
+    """The term in the user's own words, if the heading or the question has them."""
+    stems = set(stems_of([said], language))
+    used = (word for word in term.words if stems.issuperset(stems_of([word], language)))
+    return next(used, term.words[0] if term.words else "").split()

@@ -1,0 +1,126 @@
+"""Paging through a stored sheet, and a user's word on one of its cells."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import func, select, tuple_
+
+from l2q_crawl.errors import ConfigError
+from l2q_crawl.store import schema
+from l2q_crawl.store.records import CellRecord, RowRecord
+from l2q_crawl.store.store import Store
+from l2q_crawl.text.words import unaccented
+
+Order = Literal["position", "sort_key", "confidence"]
+Review = Literal["accepted", "corrected", "cleared", ""]
+_CELLS, _ROWS = schema.cells.c, schema.sheet_rows.c
+_BATCH = 200  # rows
+_NUMBER = re.compile(r"(\d+(?:,\d{3}(?!\d))*)(\.\d+)?")
+_DIGITS, _LONGEST_KEY = 18, 120
+
+
+class StoredRow(NamedTuple):
+    row: RowRecord
+    cells: dict[str, CellRecord]  # by question
+
+
+def sort_key(value: str | None) -> str:
+    """Texts sort without regard to case and accents, and the numbers in them by size."""
+    text = unaccented(value or "").casefold()
+    padded = _NUMBER.sub(lambda n: n[1].replace(",", "").zfill(_DIGITS) + (n[2] or ""), text)
+    return padded[:_LONGEST_KEY]
+
+
+def page_of_rows(
+    store: Store,
+    sheet_id: str,
+    question: str,
+    *,
+    order: Order = "position",
+    descending: bool = False,
+    status: str = "",
+    confidence: tuple[float, float] | None = None,
+    after: CellRecord | None = None,
+    limit: int = 100,
+) -> list[StoredRow]:
+    """Some of a sheet's rows, chosen and ordered by their cells in one column.
+
+    `confidence` is the least and the most. For the next page, pass that column's cell of the last
+    row as `after`: an index finds the place, so a late page is as fast as the first.
+    """
+    names = dict.fromkeys([order, "position"])
+    keys = [_CELLS[name] for name in names]
+    chosen = select(_CELLS.position).filter_by(sheet_id=sheet_id, question=question)
+    if status:
+        chosen = chosen.filter_by(status=status)
+    if confidence:
+        chosen = chosen.where(_CELLS.confidence.between(*confidence))
+    if after:
+        last = tuple(getattr(after, name) for name in names)
+        chosen = chosen.where(tuple_(*keys) < last if descending else tuple_(*keys) > last)
+    chosen = chosen.order_by(*(key.desc() if descending else key for key in keys)).limit(limit)
+    with store.database.transaction("read") as connection:
+        positions = list(connection.scalars(chosen))
+    return rows_at(store, sheet_id, positions)
+
+
+def all_rows(store: Store, sheet_id: str) -> Iterator[StoredRow]:
+    """In the sheet's order, a few at a time."""
+    first = select(_ROWS.position).filter_by(sheet_id=sheet_id).order_by(_ROWS.position)
+    last = -1
+    while True:
+        with store.database.transaction("read") as connection:
+            positions = list(connection.scalars(first.where(_ROWS.position > last).limit(_BATCH)))
+        if not positions:
+            return
+        yield from rows_at(store, sheet_id, positions)
+        last = positions[-1]
+
+
+def rows_at(store: Store, sheet_id: str, positions: Collection[int]) -> list[StoredRow]:
+    """In the order of the positions."""
+
+    def read(kind: Any) -> list[Any]:
+        columns = schema.TABLES[kind].c
+        statement = select(*(columns[name] for name in kind.__match_args__))
+        wanted = columns.sheet_id == sheet_id, columns.position.in_(positions)
+        return [kind(*row) for row in connection.execute(statement.where(*wanted))]
+
+    cells: defaultdict[int, dict[str, CellRecord]] = defaultdict(dict)
+    with store.database.transaction("read") as connection:
+        rows = {row.position: row for row in read(RowRecord)}
+        for cell in read(CellRecord):
+            cells[cell.position][cell.question] = cell
+    return [StoredRow(rows[at], cells[at]) for at in positions if at in rows]
+
+
+def count_cells(store: Store, sheet_id: str) -> dict[tuple[str, str], int]:
+    """How many there are, by question and status."""
+    keys = _CELLS.question, _CELLS.status
+    statement = select(*keys, func.count()).where(_CELLS.sheet_id == sheet_id).group_by(*keys)
+    with store.database.transaction("read") as connection:
+        return {(name, status): n for name, status, n in connection.execute(statement)}
+
+
+def review_cell(store: Store, cell: CellRecord, review: Review, value: str = "") -> CellRecord:
+    """Keep a user's word on a cell, which no later run overrules. Returns the cell as it now is.
+
+    An accepted or corrected value is given from now on, and so an example. A cleared cell stays
+    blank. An empty review takes the word back, and the cell is filled when it is next judged.
+    """
+    value = (cell.value or "") if review == "accepted" else value.strip()
+    if review in ("accepted", "corrected"):
+        if not value:
+            raise ConfigError(f"a cell needs a value to be {review}")
+        sources = cell.sources if review == "accepted" else []
+        new = replace(cell, value=value, status="given", confidence=1.0, sources=sources)
+    else:
+        new = replace(cell, value=None, status="not found", confidence=0.0, sources=[])
+    new = replace(
+        new, sort_key=sort_key(new.value), review=review, is_correction=review == "corrected"
+    )
+    store.write([new])
+    return new

@@ -1,0 +1,49 @@
+"""The pipeline that gives the feeds a sheet's rows, once its harvest has ended."""
+
+import logging
+from dataclasses import asdict
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from l2q_crawl.crawl.components import job_of
+from l2q_crawl.errors import L2QError
+from l2q_crawl.filling.finishing import finish
+from l2q_crawl.filling.sheets import filled_rows
+from l2q_crawl.filling.summary import column_table, totals
+
+logger = logging.getLogger("l2q")
+
+
+class RowsPipeline:
+    """Pipelines close before the feeds do, however the crawl ends."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._job = crawler, job_of(crawler)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def close_spider(self) -> None:
+        crawler, run, store = self._crawler, self._job.filling, self._job.store
+        if not (run and store) or self._job.config.dry_run:
+            return
+        try:
+            if crawler.crawling:  # or else it was told to stop, and the provisional cells serve
+                finish(run, store, self._job.config.save)
+            for row, cells in filled_rows(store, run.sheet):
+                plain = {
+                    name: asdict(cell) | {"status": cell.status.value}
+                    for name, cell in cells.items()
+                }
+                item = {"entity": row.name, "context": row.context, "cells": plain}
+                await crawler.signals.send_catch_log_async(
+                    signals.item_scraped, item=item, response=None, spider=crawler.spider
+                )
+            for status, count in totals(store, run.sheet).items():
+                crawler.stats.set_value(f"l2q/cells/{status.replace(' ', '_')}", count)
+            logger.info("The sheet's cells:\n%s", column_table(run.sheet, run.extractor, store))
+        except L2QError as error:
+            logger.error("The rows were not written: %s", error)

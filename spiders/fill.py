@@ -1,0 +1,27 @@
+"""The `fill` spider: a harvest of a sheet's rows, whose feed holds their cells."""
+
+from l2q_crawl.spiders.harvest import HarvestSpider
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from l2q_crawl.crawl.feeds import check_not_appended
+from l2q_crawl.harvest.job import Job
+
+
+class FillSpider(HarvestSpider):
+    """Its arguments are `sheet`, `questions`, `domain`, `queries` and `save`."""
+
+    name = "fill"
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        pipeline = load_object("l2q_crawl.pipelines.rows.RowsPipeline")
+        settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, 0)
+
+    def _prepare_job(self, settings: BaseSettings) -> Job:
+        # Scrapy imports every spider's module for any command, so the extractor waits.
+        from l2q_crawl.crawl.sheet_job import prepare_sheet_job, read_sheet_arguments
+
+        check_not_appended(settings, self.name)
+        return prepare_sheet_job(*read_sheet_arguments(self._arguments, settings, self.name))
