@@ -12,6 +12,7 @@ from l2q_crawl.answers.questions import Question
 from l2q_crawl.answers.tokens import tokens
 from l2q_crawl.answers.values import addresses, contacts, dates, names, numbers, phrases, units
 from l2q_crawl.answers.values.base import ValueType
+from l2q_crawl.answers.values.titles import Discipline, Title, Venue
 from l2q_crawl.text.language import ENGLISH, Language
 
 # Words that make a question of a heading, and say nothing of what is asked.
@@ -125,6 +126,9 @@ def value_type(kind: str, language: Language, choices: Sequence[str] = ()) -> Va
         "school": names.school,
         "place": names.Place,
         "award": names.Award,
+        "title": Title,
+        "venue": Venue,
+        "discipline": Discipline,
         "role": phrases.Role,
         "degree": phrases.Degree,
         "yes/no": phrases.YesNo,

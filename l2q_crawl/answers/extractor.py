@@ -89,9 +89,13 @@ class Extractor:
         """For each question, the scored candidates. A page's do not depend on the other pages."""
         found: dict[str, list[Mention]] = {name: [] for name in self.columns}
         for page in self._read(entity, pages):
-            for name, column in self.columns.items():
-                found[name] += self._scored(column, page, self._scorers[name])
+            for name in self.columns:
+                found[name] += self.mentions_on(page, name)
         return found
+
+    def mentions_on(self, page: ReadPage, name: str) -> list[Mention]:
+        """Those of one question on one page, in reading order."""
+        return self._scored(self.columns[name], page, self._scorers[name])
 
     def answers_from(self, mentions: Mapping[str, Sequence[Mention]]) -> dict[str, list[Answer]]:
         """The answers, given the `mentions` of all of an entity's pages."""

@@ -40,7 +40,7 @@ def read_questions(path: Path) -> tuple[Question, ...]:
     questions: dict[str, Question] = {}
     for name, entry in entries.items():
         try:
-            question = _question(tidy(name), entry)
+            question = question_of(tidy(name), entry)
         except ConfigError as error:
             raise InputError(f"{path}: {error}") from None
         if questions.setdefault(heading_key(question.name), question) is not question:
@@ -50,7 +50,8 @@ def read_questions(path: Path) -> tuple[Question, ...]:
     return tuple(questions.values())
 
 
-def _question(name: str, entry: object) -> Question:
+def question_of(name: str, entry: object) -> Question:
+    """From one entry of such a file. Raises `ConfigError`."""
     if not heading_key(name):
         raise ConfigError(f"a question has no heading; write it as in {_EXAMPLE}")
     if isinstance(entry, str):

@@ -10,7 +10,8 @@ from l2q_crawl.text.entities import Entity
 
 TYPES = (
     *("date", "year", "number", "money", "phone", "email", "url", "address", "street", "postcode"),
-    *("person", "organisation", "school", "place", "role", "degree", "award"),
+    *("person", "organisation", "school", "place", "role", "degree", "award", "title", "venue"),
+    "discipline",
     *("yes/no", "choice", "text"),
 )
 LEAST_CONFIDENCE = 0.5  # below which a cell stays blank

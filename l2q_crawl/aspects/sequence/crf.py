@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from l2q_crawl.arrays import Floats
 from l2q_crawl.aspects.sequence.chains import Chains
@@ -76,4 +76,6 @@ def fit(parts: Sequence[Examples], penalty: float, rounds: int, start: Crf | Non
         flat = np.concatenate([dense.ravel(), start.weights.ravel()])
     # SciPy's conjugate gradients cost a fraction of its L-BFGS-B, whose bounds we do not need.
     options = {"maxiter": rounds}
+    from scipy import optimize  # slow to import, and only fitting needs it
+
     return unpack(optimize.minimize(loss, flat, jac=True, method="CG", options=options).x)
