@@ -45,7 +45,8 @@ _TYPES_BY_EXAMPLES = (
 )
 _STARTS = "start", "founding", "birth"  # concepts
 _LEAST_FIT = 0.25  # of the examples to the type that the wording gives
-_HEADING_WEIGHT = 0.4  # of a heading's word that the question does not have
+_VAGUE_WEIGHT = 0.15
+_HEADING_WEIGHT = 0.3  # of a heading's word that the question does not have
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Term:
     implied: float = 0.0  # how much a value of the column's type says it by itself
     marks: str = ""  # a type whose values say it, as a post says that someone works somewhere
     weight: float = 1.0
+    is_lifespan: bool = False  # a period right after a person's name says it
 
 
 @dataclass(frozen=True)
@@ -234,9 +236,11 @@ def _term_of(meanings: Sequence[Concept], kind: str) -> Term:
     others = (c for c in concepts().values() if concept.set and c.set == concept.set)
     rivals = tuple(word for c in others if c not in meanings for word in c.words)
     implied = concept.implied if concept.type == kind else 0.0
-    # Where a degree is only the occasion, as in "where did she get her degree", it may go unsaid.
-    weight = _HEADING_WEIGHT if concept.implied and concept.type != kind else 1.0
-    return Term(concept.words, concept.related, rivals, implied, concept.marks, weight)
+    # Such a word, as in "e-mail address" or "type of fuel", may go unsaid.
+    is_vague = concept.name == "kind" or (concept.implied and concept.type != kind)
+    weight = _VAGUE_WEIGHT if is_vague else 1.0
+    is_lifespan = concept.set == "life" and concept.type == "date"
+    return Term(concept.words, concept.related, rivals, implied, concept.marks, weight, is_lifespan)
 
 
 def _either(one: Term, other: Term) -> Term:

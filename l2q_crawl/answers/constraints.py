@@ -17,6 +17,7 @@ from l2q_crawl.identity.names import site_of
 # The probabilities. Examples cannot tell them, since each gives one of its row's right values.
 ONE_VALUE_A_ROW, SITES_AGREE, SITE_IS_CONSISTENT = 0.7, 0.7, 0.6
 _LEAST_CHANCE = 0.05  # of a mention whose pairs are evaluated
+_CLEAR = 0.7
 _MOST_IN_GROUP = 300
 
 
@@ -46,6 +47,14 @@ def grounded(sample: Sample, chances: Floats, *, several: bool) -> list[Instance
         constraints.append((in_row[:, same_site], sample.values, ONE_VALUE_A_ROW))
         constraints.append((in_row[:, ~same_site], sample.values, SITES_AGREE))
     return [_instances(*each) for each in constraints if each[0].size]
+
+
+def has_several(sample: Sample, chances: Floats) -> bool:
+    """Whether many rows clearly have several right values, as shops have prices."""
+    clear = chances >= _CLEAR
+    values = np.unique(np.column_stack([sample.rows, sample.values])[clear], axis=0)
+    counts = np.unique(values[:, 0], return_counts=True)[1]
+    return bool(len(counts)) and float(np.mean(counts > 1)) > 1 - ONE_VALUE_A_ROW
 
 
 def _instances(pairs: Ints, equal: Ints, probability: float) -> Instances:

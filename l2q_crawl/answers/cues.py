@@ -21,6 +21,7 @@ _PER_VALUE_BETWEEN = 0.5
 _OUTRANKED = 0.25  # for a word that is further from the value than a rival's
 _NEIGHBOURS = 3  # on either side of a value, the words that are looked at
 _CLEAR_FIT = 0.7
+_EMPTY = frozenset("s of the number no name date year".split())  # in a label
 _AND = re.compile(r"\.?(?: and | ?[/&] ?)")
 
 
@@ -34,6 +35,7 @@ class Closeness(NamedTuple):
     terms: list[float]  # for each term, how surely it is said of the value
     rival: float  # how surely something else is
     in_label: float  # the share of the label's words that are the question's
+    heads_label: bool  # its last word is, as in "item weight" but not in "weight limit"
 
 
 class CueWords:
@@ -84,9 +86,13 @@ class PageCues:
             own = max(own * (_OUTRANKED if other > own else 1), _IN_HEADING * in_heading[number])
             rival = max(rival, other if other > own else 0)
             terms.append(1 - (1 - own) * (1 - term.implied))
-        said = [s for s in stems(label, self._words.language) if s.isalpha()]
+        said = [
+            s
+            for s in stems(label.partition("(")[0], self._words.language)
+            if s.isalpha() and s not in _EMPTY
+        ]
         share = sum(stem in self._words.stems for stem in said) / len(said) if said else 0.0
-        return Closeness(terms, rival, share)
+        return Closeness(terms, rival, share, bool(share) and said[-1] in self._words.stems)
 
     def is_said_in(self, label: str) -> bool:
         return any(self._strengths(label))

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 
 import regex
 
-from l2q_crawl.answers.cues import CueWords, PageCues
+from l2q_crawl.answers.cues import Closeness, CueWords, PageCues
 from l2q_crawl.answers.page_text import PageText, Place
 from l2q_crawl.answers.subjects import Subjects
 from l2q_crawl.answers.tokens import Token, stems, tokens
 from l2q_crawl.answers.values import dates, names, phrases
-from l2q_crawl.answers.values.base import Value
+from l2q_crawl.answers.values.base import Key, Value
 from l2q_crawl.answers.values.periods import dated
 from l2q_crawl.identity.names import Name, site_of
 from l2q_crawl.text.documents import Document
@@ -29,6 +29,8 @@ _TENSE = regex.compile(
 _OPENING = 150  # words
 _WORDS_AROUND = 60  # characters on either side of a value whose words are its features
 _WELL_CUED = 0.6
+_VOUCHED, _LIFESPAN = 0.95, 0.9
+_SHORTEST_LIFE = 18  # years
 _MOST_VALUES = 3000  # of one page
 
 
@@ -41,7 +43,7 @@ class Evidence(NamedTuple):
     rival: float  # words for something else are nearer
     misfit: float  # it may not be of the type
     exact_label: float  # its label has only the question's words
-    longer_label: float  # or others too
+    longer_label: float  # or ends in another
     other_label: float  # or none of them
     spoken_of: float  # see `Subject`
     headed: float
@@ -55,7 +57,7 @@ class Evidence(NamedTuple):
     past: float  # where the present is asked for
     present: float
     wrong_end: float  # of a period
-    echo: float  # it has the question's words in it, and so may be a label
+    is_label: float  # a colon follows it, or it has the question's own words
 
 
 @dataclass(slots=True, eq=False)
@@ -85,52 +87,75 @@ class ReadPage:
         return list(tokens(self.text.text, self.language))
 
     def candidates(self, words: CueWords) -> Iterator[tuple[Value, Evidence]]:
-        column, page = words.column, self.text
-        values = sorted(column.values.find(page))[:_MOST_VALUES]
-        if isinstance(column.values, names.Name | phrases.Text):
-            is_own = self.subjects.is_name
-            values = [
-                v for v in values if v.tag == phrases.WHOLE_FIELD or not is_own(v.start, v.end)
-            ]
-        cues = PageCues(words, page, self.tokens, values)
-        weights = [term.weight for term in column.terms]
-        above: set[tuple[str, ...]] = set()
+        column = words.column
+        values = sorted(column.values.find(self.text))[:_MOST_VALUES]
+        cues = PageCues(words, self.text, self.tokens, values)
+        is_wordy = isinstance(column.values, names.Name | phrases.Text)
+        above: set[Key] = set()
         for value in values:
-            label, place = page.label_at(value.start), page.statement_at(value.start).place
-            if not label and cues.is_said_in(above_it := page.line_above(value.start)):
-                label = above_it
+            label = self.text.label_at(value.start)
+            if not label and cues.is_said_in(line := self.text.line_above(value.start)):
+                label = line
             close = cues.of(value, label)
-            pairs = list(zip(weights, close.terms, strict=True))
-            cued = sum(w * c for w, c in pairs) / sum(weights) if pairs else value.fit
-            weakest = min((c for w, c in pairs if w == 1), default=cued)
-            is_labelled = bool(label) and len(label.split()) <= 4 and label[1:2].isalpha()
-            tense = self._tense(value) if column.is_current else 0
-            is_text = isinstance(column.values, phrases.Text)
-            yield (
-                value,
-                Evidence(
-                    1.0,
-                    cued,
-                    weakest,
-                    close.rival,
-                    1 - value.fit,
-                    float(close.in_label == 1),
-                    float(0 < close.in_label < 1),
-                    float(is_labelled and not close.in_label and bool(pairs)),
-                    *self.subjects.at(value.start, words.words),
-                    float(place is Place.TITLE),
-                    float(place is Place.METADATA),
-                    float(place is Place.ASIDE),
-                    exp(-page.position(value.start) / _OPENING),
-                    0.0 if column.question.several else log(1 + len(above - {value.key})),
-                    float(tense < 0),
-                    float(tense > 0),
-                    float(value.tag == (dates.RANGE_END if column.is_start else dates.RANGE_START)),
-                    float(is_text and not words.stems.isdisjoint(stems(value.text, self.language))),
-                ),
-            )
-            if cued >= _WELL_CUED and value.fit >= _WELL_CUED and not close.rival:
+            if is_wordy and not close.in_label and self.subjects.is_name(value.start, value.end):
+                continue
+            rivals = 0 if column.question.several else len(above) - (value.key in above)
+            yield value, (evidence := self._evidence(value, label, close, words, rivals))
+            if min(evidence.cued, 1 - evidence.misfit) >= _WELL_CUED and not close.rival:
                 above.add(value.key)
+
+    def _evidence(
+        self, value: Value, label: str, close: Closeness, words: CueWords, values_above: int
+    ) -> Evidence:
+        column, page = words.column, self.text
+        place = page.statement_at(value.start).place
+        terms = [
+            (term.weight, _LIFESPAN if term.is_lifespan and self._is_lifespan(value) else closeness)
+            for term, closeness in zip(column.terms, close.terms, strict=True)
+        ]
+        cued = sum(w * c for w, c in terms) / sum(w for w, _ in terms) if terms else value.fit
+        is_whole = page.is_whole(value.start, value.end)
+        # A label that says what is asked for vouches for the type of what stands under it.
+        fit = max(value.fit, _VOUCHED) if close.in_label >= 0.5 and is_whole else value.fit
+        is_labelled = bool(terms) and len(label.split()) <= 4 and label[1:2].isalpha()
+        tense = self._tense(value) if column.is_current else 0
+        is_label = page.text[value.end : value.end + 2].strip(" #")[:1] == ":" or (
+            isinstance(column.values, phrases.Text)
+            and not words.stems.isdisjoint(stems(value.text, self.language))
+        )
+        subject = self.subjects.at(value.start, words.words)
+        return Evidence(
+            bias=1.0,
+            cued=cued,
+            weakest=min((c for w, c in terms if w == 1), default=cued),
+            rival=close.rival,
+            misfit=1 - fit,
+            exact_label=close.in_label == 1,
+            longer_label=bool(close.in_label) and not close.heads_label,
+            other_label=is_labelled and not close.in_label,
+            spoken_of=subject.spoken_of,
+            headed=subject.headed,
+            remote=subject.remote,
+            other=subject.other,
+            in_title=place is Place.TITLE,
+            in_metadata=place is Place.METADATA,
+            aside=place is Place.ASIDE,
+            early=exp(-page.position(value.start) / _OPENING),
+            later=log(1 + values_above),
+            past=tense < 0,
+            present=tense > 0,
+            wrong_end=value.tag == (dates.RANGE_END if column.is_start else dates.RANGE_START),
+            is_label=is_label and isinstance(column.values, names.Name | phrases.Text),
+        )
+
+    def _is_lifespan(self, value: Value) -> bool:
+        if value.tag not in (dates.RANGE_START, dates.RANGE_END):
+            return False
+        statement = self.text.statement_at(value.start)
+        when = dated(self.text.text[statement.start : value.end + _WORDS_AROUND])
+        years = [when.get(side, "")[:4] for side in ("start", "end")]
+        is_long = all(map(str.isdigit, years)) and int(years[1]) - int(years[0]) >= _SHORTEST_LIFE
+        return is_long and value.key[0] in years and self.subjects.follows_name(value.start)
 
     def mention(self, value: Value, evidence: Evidence) -> Mention:
         page, statement = self.text, self.text.statement_at(value.start)

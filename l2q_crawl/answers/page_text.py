@@ -114,6 +114,11 @@ class PageText:
             found = _INITIAL.search(before[-5:].rjust(5, "…"))  # as in "F +44 20"
         return found[1] if found else field.label if field else ""
 
+    def is_whole(self, start: int, end: int) -> bool:
+        """Whether these words are all that follows a label, or all of a line."""
+        is_first = self.text[max(start - 2, 0) : start].strip(" ")[-1:] in "\n:|"
+        return is_first and self.text[end : end + 2].strip(" .")[:1] in "\n|"
+
     def line_above(self, offset: int) -> str:
         """If a value begins its line, the line above, provided that it is as short as a label."""
         if offset < 2 or self.text[offset - 1] != "\n":

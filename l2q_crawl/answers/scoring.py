@@ -20,30 +20,30 @@ PRIOR = Evidence(
     cued=4.5,
     weakest=1.5,
     rival=-4.0,
-    misfit=-6.0,
+    misfit=-6.5,
     exact_label=1.2,
-    longer_label=0.0,
-    other_label=-1.0,
-    spoken_of=1.0,
+    longer_label=-1.2,
+    other_label=-0.7,
+    spoken_of=0.8,
     headed=0.4,
     remote=-2.5,
     other=-4.0,
     in_title=0.5,
     in_metadata=0.0,
     aside=0.0,
-    early=0.7,
-    later=-0.7,
+    early=1.0,
+    later=-1.0,
     past=-3.0,
-    present=0.8,
+    present=1.2,
     wrong_end=-2.5,
-    echo=-3.0,
+    is_label=-4.0,
 )
 _PRIOR = np.array(PRIOR)
 _EVIDENCE_SCALE = 1.0
 
 
 def prior_odds(evidence: Sequence[Evidence]) -> Floats:
-    odds: Floats = np.array(evidence).reshape(-1, len(PRIOR)) @ _PRIOR
+    odds: Floats = np.array(evidence, float).reshape(-1, len(PRIOR)) @ _PRIOR
     return odds
 
 
@@ -65,7 +65,9 @@ class Scorer:
         columns = np.array([column for row in known for column in row], int)
         shape = len(mentions), len(self.features)
         lexical = sparse.csr_array((np.ones(len(columns)), columns, pointers), shape)
-        evidence = sparse.csr_array(_EVIDENCE_SCALE * np.array([m.evidence for m in mentions]))
+        evidence = sparse.csr_array(
+            _EVIDENCE_SCALE * np.array([m.evidence for m in mentions], float)
+        )
         return sparse.csr_array(sparse.hstack([evidence, lexical], format="csr"))
 
     def alone(self, mentions: Sequence[Mention]) -> Floats:

@@ -23,6 +23,7 @@ _TITLE = regex.compile(r"\W*(?:(?:Prof|Professor|Dr|Mrs?|Ms|Sir)\b\.? ?)*")
 _GIVEN_NAME = regex.compile(r"(?r)(?<![.\n] |^)\b(\p{Lu}\p{Ll}+)(?: \p{Lu}\.)? $")
 _NO_GIVEN_NAMES = frozenset("professor prof dr mr mrs ms sir president senator lord".split())
 _OWNER_SPEAKS = 0.3  # such a page may be the entity's own
+_NEAR = 60  # characters
 _FADING = 60  # words, over which a mention of the entity fades on another's page
 
 
@@ -68,6 +69,12 @@ class Subjects:
             gap = self._page.position(offset) - self._page.position(above[0]) if above else 1e9
             remote = (1 - exp(-gap / _FADING)) * (_OWNER_SPEAKS if self._owner_speaks else 1)
         return Subject(float(spoken_of), float(headed), remote, other)
+
+    def follows_name(self, offset: int) -> bool:
+        """Whether the entity's name stands shortly before this place, in its statement."""
+        return any(
+            0 <= offset - end <= _NEAR for _, end in self._named[self._page.number_at(offset)]
+        )
 
     def is_name(self, start: int, end: int) -> bool:
         """Whether these words are the entity's own name, or a part of it."""

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from l2q_crawl.answers.columns import Column
-from l2q_crawl.answers.constraints import Sample, grounded
+from l2q_crawl.answers.constraints import Sample, grounded, has_several
 from l2q_crawl.answers.mentions import Mention
 from l2q_crawl.answers.scoring import Scorer, chains_of, offsets
 from l2q_crawl.answers.voting import groups_of
@@ -90,7 +90,8 @@ def _constrained(scorer: Scorer, rows: Sequence[ReadRow], column: Column) -> Exa
         np.array([values[mention] for mention in mentions]),
     )
     chances = chains.posterior(scores, scorer.transitions).marginals[:, 1]
-    instances = grounded(sample, chances, several=bool(column.question.several))
+    several = bool(column.question.several) or has_several(sample, chances)
+    instances = grounded(sample, chances, several=several)
     q, _ = mean_field(scores, chains, scorer.transitions, instances, [0.0] * len(instances), True)
     return _examples(scorer, rows, q.marginals, UNLABELLED_WEIGHT)
 

@@ -45,7 +45,7 @@ class Street(ValueType):
             has_code = any(fit > 0.8 for _, fit in _postcodes(after))
             if found["kind"] or has_code:
                 fit = (0.6 if found["kind"] else 0.35) + 0.4 * has_code - 0.1 * bool(found["box"])
-                text = " ".join(found[0].split()).rstrip(",")
+                text = regex.sub(r",?\n", ", ", found[0]).rstrip(",")
                 yield Value(found.start(), found.end(), text, self.key_of(text), fit)
 
     def key_of(self, text: str) -> Key:
@@ -118,10 +118,14 @@ def _lettered_code() -> regex.Pattern[str]:
 def _street() -> regex.Pattern[str]:
     kinds = "|".join(sorted(heads("street")))
     room = rf"(?:[, \n-]{{1,3}}(?:{_ROOM}))?"
+    named = rf"(?:{_WORD} ){{0,4}}(?=\p{{Lu}})(?i:{kinds})\b"
+    compass = rf"(?:\.? {_COMPASS}(?! \p{{Lu}}\p{{Ll}}+,))?(?:\.(?=[, \n-]{{1,3}}(?:{_ROOM})))?"
+    # In Britain a unit or a building may come before the street, or stand for its number.
+    unit = rf"(?:{_ROOM})[, \n]{{1,2}}"
     return regex.compile(
-        rf"(?P<kind>(?P<box>{_BOX})|{_CONTINENTAL})"
-        rf"|{_HOUSE}(?: \p{{Lu}}\d+)?(?: {_WORD}){{0,4}} (?=\p{{Lu}})(?P<kind>(?i:{kinds}))\b"
-        rf"(?: \d{{1,3}}\b)?(?:\.? {_COMPASS}(?! \p{{Lu}}\p{{Ll}}+,))?"
-        rf"(?:\.(?=[, \n-]{{1,3}}(?:{_ROOM})))?{room}"
+        rf"(?P<kind>(?P<box>{_BOX})|{_CONTINENTAL}"
+        rf"|(?:{unit}|(?:{unit})?{_HOUSE}(?: \p{{Lu}}\d+)? ){named}(?: \d{{1,3}}\b)?{compass}{room}"
+        rf"(?:,?[ \n](?:\d+ )?(?={_WORD} ){named}(?=[,\n]))?)"
         rf"|{_HOUSE}(?: {_WORD}){{1,3}}{room}(?=[,\n]| [|•·-])"
+        rf"|(?<=\n|, )(?={_WORD} ){named}(?=[,\n])"
     )

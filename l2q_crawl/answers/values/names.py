@@ -171,8 +171,8 @@ class Place(Name):
 
     def find(self, page: PageText) -> Iterator[Value]:
         text, chain = page.text, list[Run]()
-        for run in runs_in(text):
-            if chain and (text[chain[-1].end : run.start] != ", " or len(chain) == 4):
+        for run in (part for whole in runs_in(text) for part in _parts_of_address(text, whole)):
+            if chain and (text[chain[-1].end : run.start] not in (", ", " ") or len(chain) == 4):
                 yield from self._values(text, chain)
                 chain = []
             if not _has_head(run.words) and not any(is_post(word.plain) for word in run.words):
@@ -228,6 +228,19 @@ def _is_common(word: str, text: str) -> bool:
 @lru_cache(4)
 def _lower_case_words(text: str) -> frozenset[str]:
     return frozenset(regex.findall(r"(?<= )\p{Ll}{3,}(?=[ ,])", text))
+
+
+def _parts_of_address(text: str, run: Run) -> Iterator[Run]:
+    """The town and the state in "Main Street Dover DE"."""
+    words = run.words
+    ends = [n + 1 for n, word in enumerate(words[1:], 1) if word.plain in heads("street")]
+    if ends and text[max(run.start - 2, 0)].isdigit():
+        words = words[ends[0] :]
+    last = words[-1] if len(words) > 1 else None
+    if last and text[last.start : last.end].isupper() and regions.is_state_code((last.plain,)):
+        yield from (Run(words[:-1], ""), Run((last,), ""))
+    elif words:
+        yield Run(words, "")
 
 
 def _is_region(key: Key) -> bool:

@@ -17,6 +17,10 @@ _LONGEST_TEXT = 120  # characters
 _LINE = regex.compile(r"[^\n|•·]+")
 _TITLE_PART = regex.compile(r"(?:(?! [-–—|·] |: ).)+")
 _QUOTED = regex.compile(r"[\"“]([^\"“”\n]{3,120}?)[,.]?[\"”]")
+_PREDICATE = regex.compile(
+    r"\b(?:is|are|was|includes?|lies? in|entitled|titled) (?:an? |the |in )?(?!\w+ed\b)"
+    r"((?:[^.;:(\n|]|\.(?=\w)){2,120}+)(?=[.;(\n])"
+)
 _CODE = regex.compile(r"(?<![\w.-])(?=[\w-]*\d)[\p{Lu}\d][\w-]{2,}(?![\w-]|\.\d)")
 _WORDS = regex.compile(r"\p{L}[\p{L}'’-]*(?: \p{L}[\p{L}'’-]*)*")
 _NAME_AFTER = regex.compile(r"\.? \p{Lu}\p{Ll}+(?: \p{Lu}\.)? \p{Lu}")
@@ -149,12 +153,14 @@ class Text(ValueType):
                     yield line.start(), line.end(), 0.7, WHOLE_LINE
         for quoted in _QUOTED.finditer(text):
             yield quoted.start(1), quoted.end(1), 0.7, "quoted"
+        for predicate in _PREDICATE.finditer(text):
+            yield predicate.start(1), predicate.end(1), 0.8, "predicate"
         for run in runs_in(text):
-            yield run.start, run.end, 0.7, "name"
+            yield run.start, run.end, 0.55, "name"
         for code in _CODE.finditer(text):
             yield code.start(), code.end(), 0.6, "code"
         for words in _WORDS.finditer(text):
-            yield from ((*span, 0.5, "words") for span in self._between_stop_words(words))
+            yield from ((*span, 0.4, "words") for span in self._between_stop_words(words))
 
     def _between_stop_words(self, found: regex.Match[str]) -> Iterator[tuple[int, int]]:
         start = place = found.start()
