@@ -4,8 +4,10 @@ import json
 import logging
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +22,10 @@ logger = logging.getLogger(__name__)
 
 _TABLES = frozenset({".csv", ".tsv", ".tab", *tables.WORKBOOKS})
 _JSON = frozenset({".jsonl", ".ndjson", ".jl", ".json"})
-_HEADINGS = {"context": "context", "aliases": "aliases", "alias": "aliases", "website": "website"}
+ROLES = {"context": "context", "aliases": "aliases", "alias": "aliases", "website": "website"}
+_DELIMITER = "[,;\t|]"
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\ufeff\u200b\u200e\u200f\u2060\xad\x00-\x08\x0e-\x1b]")
-_FORMULA_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL)!)")
+FORMULA_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL)!)")
 
 _Records = Iterator[tuple[str, dict[str, Any]]]  # each with its place, such as "row 3"
 
@@ -34,7 +37,7 @@ def read_entities(path: Path) -> list[Entity]:
         try:
             entity = entity_of(record)
             key = entity.key.casefold()
-            found[key] = _merged(found[key], entity, f"{path}, {place}") if key in found else entity
+            found[key] = merged(found[key], entity, f"{path}, {place}") if key in found else entity
         except ValueError as error:
             raise InputError(f"{path}, {place}: {error}") from None
     if not found:
@@ -54,12 +57,25 @@ def read_records(path: Path) -> _Records:
     return tables.within_limit(read(path), path)
 
 
+def is_table(path: Path) -> bool:
+    """Whether a list has its cells in rows under a header, and not in JSON or as bare names."""
+    if (suffix := path.suffix.lower()) in _TABLES | _JSON:
+        return suffix in _TABLES
+    head = _head(tables.read_text(path).split("\n"))
+    rows = (re.split(_DELIMITER, line) for line in head if not line.startswith('{"'))
+    return any(len(row) > 1 and name_columns(row) for row in rows)
+
+
+def _head(lines: list[str]) -> list[str]:
+    return list(islice(filter(None, map(str.strip, lines)), tables.TITLE_ROWS + 1))
+
+
 def _lines(path: Path) -> _Records:
     lines = [line.strip() for line in tables.read_text(path).split("\n")]
-    head = [line for line in lines if line][: tables.TITLE_ROWS + 1]
+    head = _head(lines)
     if head and head[0].startswith('{"'):
         yield from _json_records(path)
-    elif any(name_columns(re.split("[,;\t|]", line)) for line in head):
+    elif any(name_columns(re.split(_DELIMITER, line)) for line in head):
         records = list(_table_records(path))  # spreadsheets save tab-separated tables as .txt
         if all(len(record) == 1 for _, record in records):
             cells = [(place, cell) for place, record in records for cell in record.values()]
@@ -82,35 +98,44 @@ def _is_entry(line: str) -> bool:
 
 def _table_records(path: Path) -> _Records:
     rows = tables.read_rows(path, HEADINGS)
+    start, header = find_header(rows, path)
+    for number, row in enumerate(rows[start + 1 :], start + 2):
+        cells = [cell.strip() if _INVISIBLE.sub("", cell) else "" for cell in row]
+        if not any(cells) or row == rows[start]:  # joined files repeat their header
+            continue
+        check_width(cells, header, f"{path}, row {number}")
+        cells += [""] * (len(header) - len(cells))
+        pairs = enumerate(zip(header, cells, strict=False), 1)
+        yield f"row {number}", {h or f"column {n}": cell for n, (h, cell) in pairs if h or cell}
+
+
+def find_header(rows: list[Row], path: Path) -> tuple[int, Row]:
+    """The header's place among the rows, and its headings."""
     if not (first := next(filter(is_filled, rows), None)):
-        return
+        raise InputError(f"{path} holds no names")
     start = tables.header_index(rows, HEADINGS)
     if start is None or not name_columns(rows[start]):
         raise InputError(
             f"{path} has no column 'entity' or 'name'; its first row is {', '.join(first)[:200]!r}"
             ". Give the column of names that header, or save a list without one as .txt"
         )
-    header = _header(rows[start], f"{path}, row {start + 1}")
-    for number, row in enumerate(rows[start + 1 :], start + 2):
-        cells = [cell.strip() if _INVISIBLE.sub("", cell) else "" for cell in row]
-        if not any(cells) or row == rows[start]:  # joined files repeat their header
-            continue
-        if beyond := next(filter(None, cells[len(header) :]), None):
-            raise InputError(
-                f"{path}, row {number}: {beyond!r} stands beyond the last heading; give its column "
-                "one, or put a cell that holds the delimiter in quotation marks"
-            )
-        cells += [""] * (len(header) - len(cells))
-        pairs = enumerate(zip(header, cells, strict=False), 1)
-        yield f"row {number}", {h or f"column {n}": cell for n, (h, cell) in pairs if h or cell}
+    return start, _header(rows[start], f"{path}, row {start + 1}")
+
+
+def check_width(row: Row, header: Row, place: str) -> None:
+    if beyond := next(filter(None, map(tidy, row[len(header) :])), None):
+        raise InputError(
+            f"{place}: {beyond!r} stands beyond the last heading; give its column "
+            "one, or put a cell that holds the delimiter in quotation marks"
+        )
 
 
 def _header(row: Row, place: str) -> Row:
     header = list(map(tidy, row))
     while not header[-1]:
         header.pop()
-    keys = [heading_key(heading) or heading for heading in header if heading]
-    if twice := next((key for n, key in enumerate(keys) if key in keys[:n]), None):
+    keys = Counter(heading_key(heading) or heading for heading in header if heading)
+    if twice := next((key for key, count in keys.items() if count > 1), None):
         raise InputError(f"{place}: two columns are headed {twice!r}; rename one")
     return header
 
@@ -141,7 +166,7 @@ def entity_of(record: dict[str, Any]) -> Entity:
     }
     if not name:
         raise ValueError("the name is empty; fill it in, or remove the rest of the row")
-    own = {role: columns.pop(keys[key]) for key, role in _HEADINGS.items() if key in keys}
+    own = {role: columns.pop(keys[key]) for key, role in ROLES.items() if key in keys}
     aliases = own.get("aliases")
     if not isinstance(aliases, list):
         aliases = re.split("[;|\n]", aliases) if isinstance(aliases, str) else [aliases]
@@ -158,7 +183,7 @@ def _text(value: object, role: str) -> str:
     if isinstance(value, list | dict | bool):
         raise ValueError(f"the {role} {json.dumps(value)[:200]} is not text")
     text = "" if value is None else tidy(str(value))
-    if _FORMULA_ERROR.fullmatch(text):
+    if FORMULA_ERROR.fullmatch(text):
         raise ValueError(f"the {role} is {text}, a formula's error")
     return text
 
@@ -167,7 +192,7 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
-def _merged(first: Entity, again: Entity, place: str) -> Entity:
+def merged(first: Entity, again: Entity, place: str) -> Entity:
     """A repeated entity keeps its first spelling and values, and gains what it lacked."""
     if first.website and again.website and _site(first.website) != _site(again.website):
         raise ValueError(

@@ -6,7 +6,8 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
@@ -33,8 +34,19 @@ _CODE_FENCE = re.compile(r"```\w*(\n.*\n)```", re.DOTALL)  # around what is past
 _HEAD = 50  # filled rows, among which a header is looked for
 
 
+@dataclass(frozen=True, slots=True)
+class Table:
+    rows: list[Row]  # empty ones too, so that a row's place is its number in a spreadsheet
+    delimiter: str = ""  # of a text file with several columns
+    worksheet: str = ""  # its title, in a workbook
+
+
 def read_rows(path: Path, headings: Collection[str] = ()) -> list[Row]:
-    """A table's rows, empty ones too, so that a row's place is its number in a spreadsheet.
+    return read_table(path, headings).rows
+
+
+def read_table(path: Path, headings: Collection[str] = ()) -> Table:
+    """The file's table.
 
     One of `headings`, in lower case, is expected in the header. They settle which delimiter or
     which sheet is meant. Raises `InputError`.
@@ -55,14 +67,14 @@ def read_rows(path: Path, headings: Collection[str] = ()) -> list[Row]:
             f"{path}, row {len(rows) + 1}: a quotation mark is out of place ({error}); "
             "put the whole cell in quotation marks, and double those within it"
         ) from None
-    return rows
+    return Table(rows, delimiter.strip(_NO_DELIMITER))
 
 
 def read_text(path: Path) -> str:
     """A file in UTF-8, or in what its byte-order mark says, with line feeds for line ends."""
     if path.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"cannot read {path.suffix} files; save {path} as XLSX or CSV")
-    content = _read_bytes(path)
+    content = read_bytes(path)
     encoding, mark = read_bom(content)
     content, encoding = content.removeprefix(mark or b""), encoding or "utf-8"
     try:
@@ -106,7 +118,7 @@ def within_limit(rows: Iterable[_T], path: Path) -> Iterator[_T]:
         yield row
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
@@ -133,40 +145,48 @@ def _delimiter_of(text: str, headings: Collection[str]) -> str:
     return max(_NO_DELIMITER + _DELIMITERS, key=fit)
 
 
-def _read_workbook(path: Path, headings: Collection[str]) -> list[Row]:
+@contextmanager
+def reading_workbook(path: Path) -> Iterator[None]:
+    """Turns the ways in which openpyxl fails on a file into one `InputError`."""
     try:
-        sheets = _visible_sheets(path)
+        # It warns of styles and extensions that it would lose on saving.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            yield
     except (BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError, ZlibError):
         raise InputError(
             f"{path} is damaged, has a password or is no workbook; save it again as XLSX"
         ) from None
+
+
+def _read_workbook(path: Path, headings: Collection[str]) -> Table:
+    sheets = _visible_sheets(path)
     fitting = [name for name, rows in sheets.items() if header_index(rows, headings) is not None]
     if len(fitting) > 1:
         raise InputError(
             f"{path} has such a table on several sheets ({', '.join(fitting)}); "
             "hide the others, or save one as CSV"
         )
-    filled = (rows for rows in sheets.values() if any(map(is_filled, rows)))
-    return sheets[fitting[0]] if fitting else next(filled, [])
+    filled = (name for name, rows in sheets.items() if any(map(is_filled, rows)))
+    title = fitting[0] if fitting else next(filled, "")
+    return Table(sheets.get(title, []), worksheet=title)
 
 
 def _visible_sheets(path: Path) -> dict[str, list[Row]]:
     from openpyxl import load_workbook
 
     sheets = {}
-    # It warns of styles and extensions that it would lose on saving.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        book = load_workbook(io.BytesIO(_read_bytes(path)), read_only=True, data_only=True)
+    with reading_workbook(path):
+        book = load_workbook(io.BytesIO(read_bytes(path)), read_only=True, data_only=True)
         with closing(book):
             for sheet in book.worksheets:
                 if sheet.sheet_state == "visible":
                     sheet.reset_dimensions()  # some programs state too few rows
                     rows = within_limit(sheet.iter_rows(values_only=True), path)
-                    sheets[sheet.title] = [list(map(_cell_text, row)) for row in rows]
+                    sheets[sheet.title] = [list(map(cell_text, row)) for row in rows]
     return sheets
 
 
-def _cell_text(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):

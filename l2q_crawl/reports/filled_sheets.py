@@ -1,31 +1,120 @@
-"""A sheet with its blank cells filled."""
+"""A sheet with its blank cells filled: a workbook, CSV or JSON Lines."""
 
-from collections.abc import Iterable, Mapping
+import logging
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
+from typing import IO
 
-from l2q_crawl.answers.cells import FilledCell
-from l2q_crawl.answers.sheets import Sheet
+from l2q_crawl.answers.cells import FilledCell, Status
+from l2q_crawl.answers.notes import split_comment
+from l2q_crawl.answers.sheet_cells import SheetCells
+from l2q_crawl.answers.sheets import Sheet, read_earlier
 from l2q_crawl.atomic import replacing
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.inputs import paths
+from l2q_crawl.inputs.cells import unescape_cell
+from l2q_crawl.inputs.entity_lists import tidy
 from l2q_crawl.inputs.overwriting import Inputs
+from l2q_crawl.inputs.plain_numbers import without_zeros
+from l2q_crawl.inputs.tables import heading_key
+from l2q_crawl.reports.cell_changes import changes, unless_deleted
+from l2q_crawl.reports.filled_csv import write_csv
+from l2q_crawl.reports.filled_workbook import write_workbook
 from l2q_crawl.reports.rows import json_line
+from l2q_crawl.reports.workbook_parts import lost_parts
 
+logger = logging.getLogger(__name__)
+
+MOST_WORKBOOK_CELLS = 200_000  # rows times questions; each has a comment
+
+_WRITERS = {".xlsx": write_workbook, ".csv": write_csv}
 _NO_INPUTS = Inputs()
+
+_Cells = Iterable[Mapping[str, FilledCell]]
 
 
 def check_output(sheet: Sheet, out: Path, inputs: Inputs = _NO_INPUTS) -> None:
     """Raises `ConfigError` if `out` cannot be written. `inputs` are further files to spare."""
-    if out.suffix.lower() != ".jsonl":
-        raise ConfigError(f"cannot write {out}: its name must end in .jsonl")
-    paths.check_output(out, Inputs([sheet.path, sheet.questions_path]) + inputs)
+    _check(sheet, out, inputs)
+    source = sheet.cells.grid.worksheet
+    if source and out.suffix.lower() == ".xlsx" and (lost := lost_parts(source.content)):
+        logger.warning("%s will lack the %s of %s", out, ", ".join(lost), sheet.path)
 
 
-def write_filled(sheet: Sheet, cells: Iterable[Mapping[str, FilledCell]], out: Path) -> None:
+def write_filled(sheet: Sheet, cells: _Cells, out: Path) -> None:
     """`cells` has a mapping for each of the sheet's rows, by question."""
-    check_output(sheet, out)
+    _check(sheet, out, _NO_INPUTS)
     with replacing(out) as file:
-        for row, filled in zip(sheet.rows, cells, strict=True):
-            line = {"entity": row.entity.name, "context": row.entity.context}
-            file.write(json_line(line | {"cells": {n: asdict(c) for n, c in filled.items()}}))
+        if write := _WRITERS.get(out.suffix.lower()):
+            write(sheet, changes(sheet, cells), file)
+            _set_edits_aside(sheet, out)
+        else:
+            _write_lines(sheet, cells, file)
+
+
+def _check(sheet: Sheet, out: Path, inputs: Inputs) -> None:
+    paths.check_output(out, Inputs([sheet.path, sheet.questions_path]) + inputs)
+    if (suffix := out.suffix.lower()) not in (*_WRITERS, ".jsonl"):
+        raise ConfigError(f"cannot write {out}: its name must end in .xlsx, .csv or .jsonl")
+    if suffix == ".xlsx" and len(sheet.rows) * len(sheet.questions) > MOST_WORKBOOK_CELLS:
+        raise ConfigError(
+            f"cannot write {out}: a workbook takes {MOST_WORKBOOK_CELLS:,} cells to fill; "
+            "write a .csv, or split the sheet"
+        )
+
+
+def _write_lines(sheet: Sheet, cells: _Cells, file: IO[bytes]) -> None:
+    for row, filled in zip(sheet.rows, cells, strict=True):
+        own = {name: FilledCell(value, Status.GIVEN) for name, value in row.given.items()}
+        line = {
+            name: asdict(unless_deleted(cell, row.deleted.get(name)))
+            for name in sheet.columns
+            if (cell := filled.get(name) or own.get(name, FilledCell(None, Status.INCOMPLETE)))
+        }
+        entity = {"entity": row.entity.name, "context": row.entity.context}
+        file.write(json_line(entity | {"cells": line}))
+
+
+def _set_edits_aside(sheet: Sheet, out: Path) -> None:
+    """Copy an earlier output that holds anything of the user's which the new one would lack."""
+    if not (out.is_file() and out.stat().st_size):
+        return
+    reason = "cannot be read as a sheet"
+    if earlier := read_earlier(out, sheet.questions):
+        known = {entry for entry, _ in _entries(sheet.cells)}
+        for row in sheet.rows:
+            key = row.entity.key.casefold()
+            known |= {(key, heading_key(n), without_zeros(v)) for n, v in row.corrected.items()}
+        lacking = (f"has {what}" for entry, what in _entries(earlier) if entry not in known)
+        if not (reason := next(lacking, "")):
+            return
+        reason += f", which {sheet.path} lacks"
+    names = (out.with_name(f"{out.stem}.{number}{out.suffix}") for number in count(1))
+    copy = next(name for name in names if not (name.exists() or name.is_symlink()))
+    shutil.copy2(out, copy)
+    logger.warning("The earlier %s %s, so it is kept as %s", out, reason, copy)
+
+
+def _entries(cells: SheetCells) -> Iterator[tuple[tuple[str, str, str], str]]:
+    """What the user put into a sheet, by entity and heading, and in words for a message."""
+    grid, keys = cells.grid, {row: entity.key.casefold() for row, entity in cells.entities.items()}
+    for column in cells.own:
+        for row, value in cells.given(column).items():
+            entry = keys[row], heading_key(grid.header[column]), without_zeros(value)
+            yield entry, f"{value[:60]!r} in row {row + 1}"
+    for (row, _), comment in grid.worksheet.comments.items() if grid.worksheet else ():
+        if own := " ".join(split_comment(comment)[0].split()):
+            yield (keys.get(row, ""), "", own), f"a comment in row {row + 1}"
+    outside = (
+        (row, text)
+        for row, texts in enumerate(grid.rows)
+        for column, text in enumerate(texts)
+        if row != grid.start and texts != grid.rows[grid.start]
+        if row not in keys or not any(grid.header[column : column + 1])
+    )
+    for row, text in outside:
+        if text := tidy(unescape_cell(text)):
+            yield ("", "", text), f"{text[:60]!r} in row {row + 1}"

@@ -29,7 +29,7 @@ _MOST_COLUMNS = 16_384
 _MOST_CHARACTERS = 32_767  # in UTF-16
 _LARGEST_EXACT = 10**15
 
-_ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x0041_ as A
 _WIDE = (
     *("entity", "url", "title", "paragraphs", "query"),
@@ -87,11 +87,20 @@ def _cell(sheet: Any, value: Any) -> Any:
 
 
 def _text_cell(sheet: Any, text: str) -> Any:
+    set_text(cell := WriteOnlyCell(sheet), text)
+    return cell
+
+
+def storable(text: str) -> str:
+    """The text as a workbook can hold it."""
     text = _LIKE_AN_ESCAPE.sub("_x005F_", _ILLEGAL.sub(" ", text))
     if len(units := text.encode("utf-16-le")) > 2 * _MOST_CHARACTERS:
         text = units[: 2 * (_MOST_CHARACTERS - 1)].decode("utf-16-le", "ignore") + "…"
-    cell = WriteOnlyCell(sheet, text)
+    return text
+
+
+def set_text(cell: Any, text: str) -> None:
+    cell.value = text = storable(text)
     cell.data_type = "s"  # or "=1+1" would be a formula, and "#N/A" an error
     if text.lstrip().startswith(("=", "+", "-", "@")):
         cell.quotePrefix = True  # so it stays text when somebody edits it
-    return cell
