@@ -19,6 +19,7 @@ _PLACEHOLDER = re.compile(
 )
 _TRUTH = dict.fromkeys("true wahr vrai verdadero vero waar verdadeiro".split(), "yes")
 _TRUTH |= dict.fromkeys("false falsch faux falso onwaar".split(), "no")
+_WIDE_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
 _DAY_ZERO = date(1899, 12, 30)  # of a spreadsheet's serial numbers
 
 
@@ -71,6 +72,7 @@ class Notation:
 
 def plain_values(texts: Sequence[str], kind: str, notations: Sequence[Notation]) -> list[str]:
     """A column's cells, each in its notation. `kind` is the type that its question tells."""
+    texts = [text.translate(_WIDE_DIGITS) for text in texts]
     filled = list(filter(None, texts))
     if all(re.fullmatch(r"\d{4,}[.,]0", text) for text in filled):  # whole numbers beside blanks
         texts, filled = [text[:-2] for text in texts], [text[:-2] for text in filled]

@@ -12,10 +12,12 @@ from l2q_crawl.inputs.entity_lists import ROLES, entity_of
 from l2q_crawl.inputs.grids import Grid
 from l2q_crawl.inputs.name_columns import name_columns
 from l2q_crawl.inputs.plain_dates import DAY_FIRST, MONTH_FIRST
-from l2q_crawl.inputs.plain_numbers import without_zeros
+from l2q_crawl.inputs.plain_numbers import is_amount, without_zeros
 from l2q_crawl.inputs.tables import heading_key
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.language import ENGLISH
+
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "average", "summe", "gesamt"})
 
 
 class SheetCells:
@@ -30,6 +32,8 @@ class SheetCells:
         self._questions = {grid.column_of(question.name): question for question in questions}
         self._names = [grid.header.index(heading) for heading in name_columns(grid.header)]
         self._rows = [row for row in grid.entries if any(grid.text(row, n) for n in self._names)]
+        if len(self._rows) > 2 and self._is_total(self._rows[-1]):
+            self._rows.pop()
         self._texts: dict[int, dict[int, str]] = {}
         self._typed: dict[int, dict[int, str]] = {}
         self.own = [n for n, h in enumerate(grid.header) if h and not is_note_heading(h)]
@@ -115,7 +119,8 @@ class SheetCells:
         """Of the rows that are skipped, and of each column's first value that is ambiguous."""
         if nameless := [row for row in self.grid.entries if row not in self.entities]:
             others = f", like {len(nameless) - 1:,} more" if nameless[1:] else ""
-            yield f"{self.grid.place(nameless[0])} has no name and is left as it is{others}"
+            place = self.grid.place(nameless[0])
+            yield f"{place} has no name or is a total, and is left as it is{others}"
         # Only beside semicolons is 1.234 in doubt.
         known = Notation("" if self.grid.delimiter == ";" else ".", self.notation.date_order)
         for column in columns:
@@ -150,6 +155,20 @@ class SheetCells:
             texts = without_placeholders(texts, question.choices if question else ())
             self._texts[column] = {r: t for r, t in zip(self._rows, texts, strict=True) if t}
         return self._texts[column]
+
+    def _is_total(self, row: int) -> bool:
+        """A company may be called Total, so the row must hold numbers and nothing else."""
+        name = " ".join(self.grid.text(row, column) for column in self._names)
+        others = [n for n in range(len(self.grid.header)) if n not in self._names]
+        texts = [text for n in others if (text := self.grid.text(row, n))]
+        has_sums = bool(texts) or any(self.grid.is_formula(row, n) for n in others)
+        is_noted = any((row, n) in self.notes for n in others)
+        return (
+            heading_key(name) in _TOTALS
+            and has_sums
+            and all(map(is_amount, texts))
+            and not is_noted
+        )
 
     def _entity(self, row: int) -> Entity:
         record = {

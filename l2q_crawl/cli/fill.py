@@ -39,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     settings = read_settings(args)
     settings.set("FEEDS", {}, priority="cmdline")  # a project's feeds are for pages
-    config, sheet = read_sheet_arguments(_arguments(args), settings)
+    config, sheet = read_sheet_arguments(_arguments(args), settings, out=args.output)
     others = Inputs([config.save, *crawl_outputs(settings)])
     check_output(sheet, args.output, crawl_inputs(config, default_store()) + others)
     job = prepare_sheet_job(config, sheet)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from scrapy.settings import BaseSettings
@@ -35,14 +36,17 @@ logger = logging.getLogger("l2q")
 
 
 def read_sheet_arguments(
-    arguments: Mapping[str, Any], settings: BaseSettings, name: str = SPIDER
+    arguments: Mapping[str, Any],
+    settings: BaseSettings,
+    name: str = SPIDER,
+    out: Path | None = None,
 ) -> tuple[Config, Sheet]:
-    """Raises `L2QError` if an argument, a setting or a file is wrong."""
+    """Raises `L2QError` for a wrong argument, setting or file. `out` may hold corrections."""
     config = read_config(arguments, settings) if arguments.get("sheet") else None
     if config is None or config.sheet is None:
         raise ConfigError("nothing to fill; pass -a sheet=FILE")
     check_files(config, settings, name)
-    return config, read_sheet(config.sheet, config.questions)
+    return config, read_sheet(config.sheet, config.questions, out)
 
 
 def prepare_sheet_job(config: Config, sheet: Sheet) -> Job:

@@ -85,7 +85,7 @@ def test_a_sheet_as_spreadsheets_save_it_gives_the_values_of_the_clean_one(
         ("size", ["1,234", "12,34,567", "1'000"], ["1234", "1234567", "1000"]),
         ("size", ["0,125", "−3 °C", "12,5 %", "1,2E+06"], ["0.125", "-3 °C", "12.5%", "1200000"]),
         ("price", ["1.299,00 €", "$15"], ["1299.00 €", "$15"]),
-        ("year", ["2014.0", "1999.0"], ["2014", "1999"]),
+        ("year", ["2014.0", "１９９９.0"], ["2014", "1999"]),
         ("zip", ["2134", "61801", "10001-1234"], ["02134", "61801", "10001-1234"]),
         ("zip", ["8001", "3011"], ["8001", "3011"]),
         ("phone", ["612 345 678", "612.345.679"], ["612 345 678", "612.345.679"]),
@@ -169,6 +169,12 @@ def test_a_drop_down_list_gives_the_choices(read, source):
     colour, is_open = read(book).questions
 
     assert (colour.choices, is_open.type) == (("red", "green"), "yes/no")
+
+
+def test_a_last_row_of_totals_is_no_entity(read, caplog):
+    assert len(read("name,city,staff\nA,,1\nB,,2\nTotal,Paris,3").rows) == 3
+    assert len(read("name,city,staff\nA,,1\nB,,2\nTotal,,3").rows) == 2
+    assert "row 4 has no name or is a total" in caplog.text
 
 
 def test_repeated_rows_stay_and_share_one_entity(read, caplog):
