@@ -19,9 +19,11 @@ _AFTER = 2.0  # a word after a value is so many times as far as one before it
 _IN_HEADING = 0.55
 _PER_VALUE_BETWEEN = 0.5
 _OUTRANKED = 0.25  # for a word that is further from the value than a rival's
+_IN_COMPOUND = 0.7  # for a word that only qualifies the next, as in "price guarantee"
 _NEIGHBOURS = 3  # on either side of a value, the words that are looked at
 _CLEAR_FIT = 0.7
-_EMPTY = frozenset("s of the number no name date year".split())  # in a label
+_EMPTY = frozenset("s of the number no name date year degree".split())  # in a label
+_NEXT_WORD = re.compile(r"\.? ([^\W\d]+)")
 _AND = re.compile(r"\.?(?: and | ?[/&] ?)")
 
 
@@ -46,6 +48,12 @@ class CueWords:
         self.phrases = [_phrases_of(term, language) for term in column.terms]
         self.words = frozenset(word for term in column.terms for word in term.words)
         self.stems = frozenset(stem for word in self.words for stem in stems(word, language))
+
+    def is_neutral(self, word: str) -> bool:
+        """Whether it leaves the meaning of one of the column's words before it as it is."""
+        plain, said = word.lower(), stems(word, self.language)
+        is_small = plain in self.language.stop_words or plain in _EMPTY
+        return is_small or plain in ("from", "under") or self.stems.issuperset(said)
 
     def strengths(self, text: str) -> list[float]:
         """For each term, how surely a label or a heading says it. A rival's word is negative."""
@@ -133,6 +141,8 @@ class PageCues:
             value.key
         }
         penalty = 1 if self._column.question.several else _PER_VALUE_BETWEEN ** len(between)
+        if (word := _NEXT_WORD.match(text, cue.end)) and cue.end + 1 != value.start:
+            penalty *= 1 if self._words.is_neutral(word[1]) else _IN_COMPOUND
         return penalty * exp(-distance / self._column.values.reach / 2)
 
 

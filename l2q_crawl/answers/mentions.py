@@ -143,7 +143,7 @@ class ReadPage:
             early=exp(-page.position(value.start) / _OPENING),
             later=log(1 + values_above),
             past=tense < 0,
-            present=tense > 0,
+            present=tense > 0 and not subject.other,
             wrong_end=value.tag == (dates.RANGE_END if column.is_start else dates.RANGE_START),
             is_label=is_label and isinstance(column.values, names.Name | phrases.Text),
         )

@@ -9,6 +9,7 @@ from l2q_crawl.answers.values.periods import PERIOD, dated
 
 RANGE_START, RANGE_END = "range start", "range end"
 _BEGINS = re.compile(r"\b(?:began|begun|started|starting|joined|enrolled|entered)\b[^,;\n]*$")
+_OLDEST = "1400"  # a smaller number is more often no year
 _FIT_OF_YEAR = 0.85  # where a whole date is asked for
 
 
@@ -22,7 +23,7 @@ class Date(ValueType):
                 continue  # a part of a longer number
             when = dated(found[0])
             if "date" in when:
-                begins = _BEGINS.search(page.text, max(found.start() - 40, 0), found.start())
+                begins = _BEGINS.search(page.text, max(found.start() - 90, 0), found.start())
                 yield self._value(*found.span("start"), when["date"], RANGE_START if begins else "")
                 continue
             yield self._value(*found.span("start"), when["start"], RANGE_START)
@@ -43,4 +44,4 @@ class Year(Date):
         return super().fit_of(text) if text.isdigit() else 0.0
 
     def _value(self, start: int, end: int, date: str, tag: str) -> Value:
-        return Value(start, end, date[:4], (date[:4],), 1.0, tag)
+        return Value(start, end, date[:4], (date[:4],), 1.0 if date >= _OLDEST else 0.5, tag)

@@ -20,6 +20,8 @@ _IN = regex.compile(r"(?r)\b(?:in|at|near|of|from) (?:the |(?:north|south|east|w
 _AWARD_AFTER = regex.compile(r"(?: \p{Ll}+)? (?:award|prize|medal|fellowship|scholarship)\b")
 _CAMPUS = regex.compile(r" at \p{Lu}[\p{L}-]+(?: \p{Lu}\p{Ll}+)?")
 _WITHIN = regex.compile(r" (?:at|of) (?:the )?\p{Lu}")
+_NEXT_HEAD = regex.compile(r"(?: and(?: \p{Lu}\w+)*)? (\p{L}+)(?! \p{Lu})")
+_UNIT_FIT = 0.35
 _MOST_RUNS = 4  # of one name
 
 
@@ -75,7 +77,7 @@ class HeadedName(Name):
         return words[posts[-1] + 1 :] if posts else words
 
     def _continues(self, between: str, run: Run, has_gone_on: bool) -> bool:
-        if any(word.plain in self._fits or is_post(word.plain) for word in run.words):
+        if _has_head(run.words) or any(is_post(word.plain) for word in run.words):
             return False
         if run.link:
             return has_gone_on or run.link not in ("and", "and the", "&")
@@ -97,6 +99,8 @@ class HeadedName(Name):
         has_initials = any(w.end - w.start > 2 and text[w.start : w.end].isupper() for w in words)
         is_placed = _AT.search(text, max(start - 15, 0), start)
         fit = self._plain_fit + 0.3 * has_initials + 0.6 * bool(is_placed)
+        if (after := _NEXT_HEAD.match(text, end)) and after[1].lower() in heads("unit"):
+            fit = min(fit, _UNIT_FIT)
         return Value(start, end, text[start:end], key, fit)
 
 
@@ -217,7 +221,7 @@ def school() -> HeadedName:
 
 def organisation() -> HeadedName:
     wholes = dict.fromkeys(heads("school") | heads("organisation"), 1.0)
-    return HeadedName(dict.fromkeys(heads("unit"), 0.35) | wholes, 0.15)
+    return HeadedName(dict.fromkeys(heads("unit"), _UNIT_FIT) | wholes, 0.15)
 
 
 def _is_common(word: str, text: str) -> bool:

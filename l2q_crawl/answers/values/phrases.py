@@ -24,6 +24,14 @@ _PREDICATE = regex.compile(
 _CODE = regex.compile(r"(?<![\w.-])(?=[\w-]*\d)[\p{Lu}\d][\w-]{2,}(?![\w-]|\.\d)")
 _WORDS = regex.compile(r"\p{L}[\p{L}'’-]*(?: \p{L}[\p{L}'’-]*)*")
 _NAME_AFTER = regex.compile(r"\.? \p{Lu}\p{Ll}+(?: \p{Lu}\.)? \p{Lu}")
+# What stands before a post that someone holds: a verb, or the start of an entry.
+_HELD = regex.compile(
+    r"(?r)(?:(?:\b(?:am|is|was|been|as|became|appointed|and)|['’]m|,)(?: \w+ly| now| also)?"
+    r"(?: (?:an?|the)(?: [\w.-]+){0,3})? |[\n|:;,(·•–-] ?(?:\p{Lu}[\w-]* ){0,2}(?=\p{Lu}|$)|\d )$"
+)
+_NOUN_AFTER = regex.compile(
+    r" (?!(?:at|in|of|and|with|for|from|on|to|by|who|since|\w+(?:ing|ed))\b)\p{Ll}"
+)
 _FIELD_OF_DEGREE = regex.compile(
     r"(?:['’]?s)?(?: of (?:\p{Lu}\p{Ll}+(?: (?!University|College)\p{Lu}\p{Ll}+)?|arts|science))?"
     r"(?: degree)?"
@@ -40,11 +48,17 @@ class Role(ValueType):
 
     def find(self, page: PageText) -> Iterator[Value]:
         for found in _role().finditer(page.text):
+            start, end = found.span()
             # In "Professor Ann Lee" it is another's title, and an "assistant" is seldom all.
-            is_title = _NAME_AFTER.match(page.text, found.end())
+            is_title = _NAME_AFTER.match(page.text, end) or page.text[end : end + 1] in ":("
             is_vague = found[0].lower() in heads("rank") or found[0].lower() in ("head", "chair")
+            is_held = _HELD.search(page.text, max(start - 60, 0), start) and (
+                found[0][0].isupper() or not _NOUN_AFTER.match(page.text, end)
+            )
             fit = 0.2 if is_title or is_vague else 1.0 if " " in found[0] else 0.85
-            yield Value(found.start(), found.end(), found[0], word_key(found[0]), fit)
+            yield Value(
+                start, end, found[0], word_key(found[0]), fit - 0.35 * (fit > 0.5 > bool(is_held))
+            )
 
     def key_of(self, text: str) -> Key:
         return super().key_of(text) or word_key(text)
