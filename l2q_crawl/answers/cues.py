@@ -141,7 +141,8 @@ class PageCues:
             value.key
         }
         penalty = 1 if self._column.question.several else _PER_VALUE_BETWEEN ** len(between)
-        if (word := _NEXT_WORD.match(text, cue.end)) and cue.end + 1 != value.start:
+        word = _NEXT_WORD.match(text, cue.end) if cue.strength != _RIVAL else None
+        if word and cue.end + 1 != value.start:
             penalty *= 1 if self._words.is_neutral(word[1]) else _IN_COMPOUND
         return penalty * exp(-distance / self._column.values.reach / 2)
 

@@ -23,7 +23,7 @@ from l2q_crawl.text.language import Language
 
 _TENSE = regex.compile(
     r"(?i)\b(?:(?P<past>was|were|previous(?:ly)?|former(?:ly)?|prior|before|worked|served|spent"
-    r"|received|earned|obtained|completed|graduated|held|did|until|past|retired|will)"
+    r"|received|earned|obtained|completed|graduated|recent|alumn\w+|held|did|until|past|retired|will)"
     r"|am|is|are|current(?:ly)?|now|present(?:ly)?|since|works|serves|holds)\b|['’]m\b"
 )
 _OPENING = 150  # words
@@ -119,10 +119,10 @@ class ReadPage:
         fit = max(value.fit, _VOUCHED) if close.in_label >= 0.5 and is_whole else value.fit
         is_labelled = bool(terms) and len(label.split()) <= 4 and label[1:2].isalpha()
         tense = self._tense(value) if column.is_current else 0
-        is_label = page.text[value.end : value.end + 2].strip(" #")[:1] == ":" or (
-            isinstance(column.values, phrases.Text)
-            and not words.stems.isdisjoint(stems(value.text, self.language))
-        )
+        said = stems(value.text, self.language)
+        is_text = isinstance(column.values, phrases.Text)
+        is_echo = not words.stems.isdisjoint(said) if is_text else words.stems.issuperset(said)
+        is_label = is_echo or page.text[value.end : value.end + 2].strip(" #")[:1] == ":"
         subject = self.subjects.at(value.start, words.words)
         return Evidence(
             bias=1.0,

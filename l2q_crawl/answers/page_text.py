@@ -18,7 +18,9 @@ _LONGEST_LABEL = 45
 # What each break adds to a distance, in words.
 _GAPS = {"\n": 4, "|": 1, ";": 4, " ": 6}  # the last is for "and" before a new clause
 _SENTENCE_GAP, _PARAGRAPH_GAP, _HEADING_GAP, _SECTION_GAP = 12, 7, 3, 40
-_BREAK = re.compile(r"[\n|;]| (?=(?:and|but|before|after) (?:an?|my|his|her|its|then|I|s?he) )")
+_BREAK = re.compile(
+    r"[\n|;]|(?<=,) (?=and the )| (?=(?:and|but|before|after) (?:an?|my|his|her|its|then|I|s?he) )"
+)
 _INITIAL = re.compile(r"(?:^|[\s|(])([A-Za-z])[.)]? $")
 _OWN_LABEL = re.compile(
     r"(?:^|[\n|;,.•·] ?|\d )([^\W\d_][^\n|;,:\d]{0,40}?) ?[:：][ \n|]*$", re.DOTALL

@@ -16,7 +16,7 @@ from l2q_crawl.aspects.sequence.crf import Crf
 
 # The log odds that each feature adds before anything is learned.
 PRIOR = Evidence(
-    bias=-4.0,
+    bias=-3.7,
     cued=4.5,
     weakest=1.5,
     rival=-4.0,

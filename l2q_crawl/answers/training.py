@@ -16,7 +16,7 @@ from l2q_crawl.arrays import Floats
 from l2q_crawl.aspects.sequence.cpf import mean_field
 from l2q_crawl.aspects.sequence.crf import Examples, fit
 
-PENALTY = 3.0
+PENALTY = 2.0
 UNLABELLED_WEIGHT = 0.3
 ALTERNATIONS, ROUNDS = 2, 25
 # An example is one right value of its row. So much of their chance is left to the others.

@@ -12,8 +12,8 @@ from l2q_crawl.identity.names import site_of
 from l2q_crawl.text.words import words
 
 # Log odds, for the log of the summed chances of the other statements of a value.
-OTHER_SITES, SAME_SITE = 1.5, 0.7
-RIVALRY = 0.3  # how much the odds of a row's other values count against one
+OTHER_SITES, SAME_SITE = 1.5, 0.5
+RIVALRY = 0.5  # how much the odds of a row's other values count against one
 _LEAST_ODDS = -4.0
 _LEAST_ALTERNATIVE = 0.25
 _MOST_CONFIDENCE = 0.99

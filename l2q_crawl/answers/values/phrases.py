@@ -32,6 +32,7 @@ _HELD = regex.compile(
 _NOUN_AFTER = regex.compile(
     r" (?!(?:at|in|of|and|with|for|from|on|to|by|who|since|\w+(?:ing|ed))\b)\p{Ll}"
 )
+_WORKPLACE = regex.compile(r"(?: \S+){0,6}? (?:at|in|of|with|for|from|by) (?:the )?\p{Lu}")
 _FIELD_OF_DEGREE = regex.compile(
     r"(?:['’]?s)?(?: of (?:\p{Lu}\p{Ll}+(?: (?!University|College)\p{Lu}\p{Ll}+)?|arts|science))?"
     r"(?: degree)?"
@@ -48,17 +49,19 @@ class Role(ValueType):
 
     def find(self, page: PageText) -> Iterator[Value]:
         for found in _role().finditer(page.text):
-            start, end = found.span()
-            # In "Professor Ann Lee" it is another's title, and an "assistant" is seldom all.
-            is_title = _NAME_AFTER.match(page.text, end) or page.text[end : end + 1] in ":("
-            is_vague = found[0].lower() in heads("rank") or found[0].lower() in ("head", "chair")
-            is_held = _HELD.search(page.text, max(start - 60, 0), start) and (
-                found[0][0].isupper() or not _NOUN_AFTER.match(page.text, end)
-            )
-            fit = 0.2 if is_title or is_vague else 1.0 if " " in found[0] else 0.85
-            yield Value(
-                start, end, found[0], word_key(found[0]), fit - 0.35 * (fit > 0.5 > bool(is_held))
-            )
+            fit = self._fit(page.text, found)
+            yield Value(found.start(), found.end(), found[0], word_key(found[0]), fit)
+
+    def _fit(self, text: str, found: regex.Match[str]) -> float:
+        start, end, role = found.start(), found.end(), found[0]
+        # In "Professor Ann Lee" it is another's title, and an "assistant" is seldom all.
+        is_title = _NAME_AFTER.match(text, end) or text[end : end + 1] in ":("
+        if is_title or role.lower() in heads("rank") | {"head", "chair", "fellow"}:
+            return 0.2
+        is_held = _HELD.search(text, max(start - 60, 0), start)
+        is_held = is_held and (role[0].isupper() or not _NOUN_AFTER.match(text, end))
+        is_post = role[0].isupper() or _WORKPLACE.match(text, end)
+        return 1 - 0.1 * (" " not in role) - 0.35 * (not is_held) - 0.2 * (not is_post)
 
     def key_of(self, text: str) -> Key:
         return super().key_of(text) or word_key(text)
