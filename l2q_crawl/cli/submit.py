@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from scrapy.settings import Settings
+
 from l2q_crawl.backends.backend import LocalBackend
 from l2q_crawl.backends.sources import with_absolute_folders
 from l2q_crawl.cli.fleet import add_servers, redis_url, require_extra, store_url
@@ -14,7 +16,7 @@ from l2q_crawl.cli.harvest import add_arguments, add_settings, given_settings
 from l2q_crawl.crawl.job import prepare_job
 from l2q_crawl.crawl.overrides import project_settings, with_environment
 from l2q_crawl.errors import ConfigError
-from l2q_crawl.fleet.batches import BACKEND_SETTINGS, BatchConfig, BatchFile, FleetBatch, submit
+from l2q_crawl.fleet.batches import BACKEND_SETTINGS, STORED_SHEET, BatchConfig, BatchFile, FleetBatch, submit
 from l2q_crawl.fleet.tables import FleetDatabase, check_location
 from l2q_crawl.harvest.class_names import type_name
 from l2q_crawl.harvest.config import ENTITY_ARGUMENTS
@@ -57,14 +59,15 @@ def run(args: Namespace) -> int:
         raise ConfigError(f"--shard-size {args.shard_size}: a shard needs at least one entity")
     if dict(args.arguments).get("save"):
         raise ConfigError(
-            "-a save has no place here; save from `l2q harvest` of a part of the list"
+            "-a save has no place here; save from `l2q harvest` of a part of the list, or from "
+            "`l2q fill`"
         )
     given = given_settings(args)
     check_location(store := store_url(args))
     refuse_feeds(given)
     given = with_environment(given)
     given.pop("L2Q_ONLY_NEW", None)  # the environment's is meant for harvests with a feed
-    job = prepare_job(dict(args.arguments), project_settings({**given, "L2Q_STORE": store}))
+    job = _job(dict(args.arguments), project_settings({**given, "L2Q_STORE": store}))
     if job.config.dry_run:
         print(estimate(job))
         return 0
@@ -80,6 +83,14 @@ def run(args: Namespace) -> int:
             raise ConfigError(f"the batch is stored, but Redis failed: {error}") from None
     print(_summary(job, batch, size if is_new else None))
     return 0
+
+
+def _job(arguments: Mapping[str, str], settings: Settings) -> Job:
+    if not arguments.get("sheet"):
+        return prepare_job(arguments, settings)
+    from l2q_crawl.crawl.sheet_job import prepare_sheet_job, read_sheet_arguments  # slow to import
+
+    return prepare_sheet_job(*read_sheet_arguments(arguments, settings))
 
 
 def refuse_feeds(settings: Mapping[str, str]) -> None:
@@ -102,8 +113,12 @@ def _batch(job: Job, arguments: Mapping[str, str], given: Mapping[str, str]) -> 
     if config.backends:
         settings["L2Q_BACKENDS"] = with_absolute_folders(config.backends)
     withheld = [name for name, value in settings.items() if holds_secret(name, value)]
+    kept = {k: v for k, v in arguments.items() if k not in ENTITY_ARGUMENTS + _FILE_ARGUMENTS}
+    paths = {name: getattr(config, name) for name in _FILE_ARGUMENTS}
+    if job.filling:  # the store has the sheet, with its questions and its artifact
+        kept, paths = {STORED_SHEET: job.filling.sheet.id, "queries": str(config.queries)}, {}
     batch_config = BatchConfig(
-        {k: v for k, v in arguments.items() if k not in ENTITY_ARGUMENTS + _FILE_ARGUMENTS},
+        kept,
         {name: value for name, value in settings.items() if name not in withheld},
         withheld,
         list(job.aspects),
@@ -114,7 +129,6 @@ def _batch(job: Job, arguments: Mapping[str, str], given: Mapping[str, str]) -> 
         config.retry_delay,
         job.recipe,
     )
-    paths = {name: getattr(config, name) for name in _FILE_ARGUMENTS}
     files = {name: BatchFile(path.name, path.read_bytes()) for name, path in paths.items() if path}
     listed = sorted(digest(e.name, e.context, e.aliases, e.website, e.columns) for e in entities)
     key = digest(job.recipe, listed, sorted(job.aspects), config.queries)
@@ -128,7 +142,7 @@ def _shard_size(entities: int) -> int:
 
 def _summary(job: Job, batch: FleetBatch, shard_size: int | None) -> str:
     entities, cap = len(batch.entities), job.config.max_queries
-    wanted = entities * len(job.aspects) * job.config.queries
+    wanted = entities * job.most_calls
     lines = [
         f"Submitted batch {batch.id}: {entities:,} entities x {len(job.aspects)} aspects "
         f"in {math.ceil(entities / shard_size):,} shards"
@@ -139,6 +153,8 @@ def _summary(job: Job, batch: FleetBatch, shard_size: int | None) -> str:
         lines.append(f"L2Q_MAX_QUERIES={cap} allows {cap:,} of up to {wanted:,} calls")
         wanted = cap
     lines.append(f"At most {wanted:,} search calls{job.config.cost_of(wanted)}")
+    if job.filling:
+        lines.append("When it is done, `l2q fill` with the same settings writes the sheet")
     lines += [
         f"{name} holds a secret and was not stored: pass it to each `l2q worker` with -s"
         for name in batch.config.withheld

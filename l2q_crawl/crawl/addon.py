@@ -67,8 +67,8 @@ _SEARCHES_AT_ONCE = 3  # or as many as requests to one site, if that is more
 class Addon:
     """Adds the `harvest` spider, and its components to that spider's crawls alone."""
 
-    def __init__(self, contact: str = "") -> None:
-        self._contact = contact
+    def __init__(self, contact: str = "", fills_a_sheet: bool = False) -> None:
+        self._contact, self._fills_a_sheet = contact, fills_a_sheet
 
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
@@ -76,12 +76,14 @@ class Addon:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        contact = job_of(crawler).config.contact
+        job = job_of(crawler)
         warn_if_shadowed()
-        return cls(contact)
+        return cls(job.config.contact, bool(job.filling))
 
     def update_settings(self, settings: BaseSettings) -> None:
         settings.setdict(_DEFAULTS, priority="addon")
+        if self._fills_a_sheet:  # its extractor is fitted in the loop, while no row is under way
+            settings.set("EVENT_LOOP_LAG_THRESHOLD", 0, "addon")
         for setting, path, order in _COMPONENTS:
             settings.setdefault_in_component_priority_dict(setting, load_object(path), order)
         _replace(settings, "DOWNLOADER_MIDDLEWARES", _SCRAPY_ROBOTS, _ROBOTS)

@@ -16,16 +16,16 @@ Words = tuple[str, ...]
 
 
 def phrasings(column: Column, language: Language) -> list[Words]:
-    """What a person might type for a column: the words of its question, or else of its heading."""
-    question = column.question
+    """What a person might type for a column: in the words of its heading, or of its question."""
+    heading, text = column.question.name.replace("_", " "), column.question.text
     asked = [term for term in column.terms if term.weight == 1] or column.terms
-    said = f"{question.name} {question.text}".replace("_", " ")
-    own = distinct((word for term in asked for word in _typed(term, said, language)), language)
-    heading = _WORD.findall(regex.sub(r"[(\[].*", "", question.name))
-    plain = distinct((w for w in heading if w.lower() not in language.stop_words), language)
     found: dict[frozenset[str], Words] = {}
-    for words in filter(None, (own, plain)):
-        found.setdefault(frozenset(stems_of(words, language)), words[:MOST_WORDS])
+    for texts in ((heading, text), (text, heading)):
+        typed = [word for term in asked for word in _typed(term, texts, language)]
+        # "How many seats" has only a unit, and no term.
+        typed = typed or [w for w in _WORD.findall(heading) if w.lower() not in language.stop_words]
+        if words := distinct(typed, language)[:MOST_WORDS]:
+            found.setdefault(frozenset(stems_of(words, language)), words)
     return list(found.values())
 
 
@@ -51,8 +51,11 @@ def stems_of(words: Iterable[str], language: Language) -> list[str]:
     return language.stems(language.words(" ".join(words)))
 
 
-def _typed(term: Term, said: str, language: Language) -> list[str]:
-    """The term in the user's own words, if the heading or the question has them."""
-    stems = set(stems_of([said], language))
-    used = (word for word in term.words if stems.issuperset(stems_of([word], language)))
-    return next(used, term.words[0] if term.words else "").split()
+def _typed(term: Term, texts: Iterable[str], language: Language) -> list[str]:
+    """The term as the first of these texts that has it says it."""
+    for text in texts:
+        said = set(stems_of([text], language))
+        for word in term.words:
+            if said.issuperset(stems_of([word], language)):
+                return word.split()
+    return term.words[0].split() if term.words else []

@@ -26,6 +26,7 @@ from l2q_crawl.text.entities import Entity
 
 # They say where a batch searches, so a worker passes them only for the sake of a secret in them.
 BACKEND_SETTINGS = ("L2Q_BACKEND_URL", "L2Q_BACKEND_OPTIONS", "L2Q_BACKENDS")
+STORED_SHEET = "stored sheet"  # among a batch's arguments, the id of the sheet that it fills
 
 
 @dataclass(frozen=True, slots=True)

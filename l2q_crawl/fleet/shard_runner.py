@@ -11,10 +11,11 @@ from typing import Any
 
 from scrapy.settings import Settings
 
+from l2q_crawl.crawl.environment import read_config
 from l2q_crawl.crawl.job import prepare_job
 from l2q_crawl.crawl.overrides import project_settings
 from l2q_crawl.errors import ConfigError
-from l2q_crawl.fleet.batches import BACKEND_SETTINGS, FleetBatch, read_shard
+from l2q_crawl.fleet.batches import BACKEND_SETTINGS, STORED_SHEET, FleetBatch, read_shard
 from l2q_crawl.fleet.leases import AttemptResult, Lease, end_lease
 from l2q_crawl.fleet.pace import ShardPace
 from l2q_crawl.fleet.tables import FleetDatabase, ShardState
@@ -69,14 +70,27 @@ def _settings(batch: FleetBatch, lease: Lease, own: Mapping[str, str]) -> Settin
     return project_settings(given)
 
 
-def _job(batch: FleetBatch, settings: Settings) -> Job:
+def _whole_job(batch: FleetBatch, settings: Settings) -> Job:
+    """All but its entities."""
     arguments = {**batch.config.arguments, "entity": batch.entities[0].name}
+    if sheet_id := arguments.pop(STORED_SHEET, None):
+        # These are slow to import.
+        from l2q_crawl.crawl.sheet_job import job_of_sheet
+        from l2q_crawl.filling.sheets import load_sheet
+
+        config = read_config(arguments, settings)
+        with Store(config.store) as store:
+            return job_of_sheet(config, load_sheet(store, sheet_id))
     with TemporaryDirectory(prefix="l2q-") as folder:
         for argument, file in batch.files.items():
             path = Path(folder, Path(file.name).name)
             path.write_bytes(file.content)
             arguments[argument] = str(path)
-        job = prepare_job(arguments, settings)
+        return prepare_job(arguments, settings)
+
+
+def _job(batch: FleetBatch, settings: Settings) -> Job:
+    job = _whole_job(batch, settings)
     supplied = [name for name in BACKEND_SETTINGS if name in batch.config.withheld]
     if supplied and job.recipe != batch.config.recipe:
         raise ConfigError(f"this worker's {' or '.join(supplied)} is not the one submitted")
@@ -87,7 +101,7 @@ def _job(batch: FleetBatch, settings: Settings) -> Job:
         job,
         config=job.config.model_copy(update={"max_age": max_age}),
         entities={entity.key: entity for entity in batch.entities},
-        other_names=batch.entity_names,
+        other_names=job.other_names | batch.entity_names,
     )
 
 

@@ -117,7 +117,8 @@ class Name:
         people = [spelling.personal(spelling.name_parts(form)) for form in self._personal]
         phrases = map(spelling.phrase, sorted(self._forms, key=len, reverse=True))
         models = filter(None, map(spelling.model, self._forms))
-        return regex.compile("|".join([*people, *phrases, *models]), _FLAGS)
+        domains = filter(None, map(spelling.spaced_domain, self._forms))
+        return regex.compile("|".join([*people, *phrases, *models, *domains]), _FLAGS)
 
     @cached_property
     def _other_model(self) -> regex.Pattern | None:
@@ -158,6 +159,8 @@ def _initials(names: str) -> str:
 
 def _key(form: str) -> str:
     """Letters that every mention holds, so that most text is never matched against a pattern."""
+    if spelling.spaced_domain(form):  # a space may stand between any two letters
+        return ""
     parts = [part for part in spelling.tokens(form) if not spelling.has_synonym(part)]
     return spelling.root(parts[-1]) if parts else ""
 

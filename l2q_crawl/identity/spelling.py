@@ -24,6 +24,7 @@ _LEGAL_FORM = re.compile(rf"{LEGAL_SUFFIX}$|株式会社|(?:股份)?有限公司
 _SYLLABLE = re.compile(r"(?i)(?=.*[aeiouy])[a-z]{1,3}")
 _NUMERAL = re.compile(r"[IVX]+")
 _MODEL_CODE = re.compile(r"[A-Za-z][A-Za-z-]*\d[\w-]*")
+_DOMAIN = re.compile(r"(?i)(?:www\.)?(?P<label>[a-z]{8,})(?:\.[a-z]{2,4}){1,2}")
 _parsed = lru_cache(4096)(nameparser.parse)
 _SYNONYMS = [("saint", "st"), ("mount", "mt"), ("fort", "ft"), ("and", "&")]
 _SAME = {word: f"(?:{'|'.join(group)})" for group in _SYNONYMS for word in group}
@@ -165,6 +166,17 @@ def model(name: str) -> str:
     code = _GAP.join(map(regex.escape, tokens(rest[-1])))
     ending = rf"(?:(?![IVX]+\b)\p{{L}}{{2,3}})?(?!{_LETTER})"
     return rf"{phrase(brand)}(?: [\p{{L}}-]+){{0,3}}[ -]{code}{ending}"
+
+
+def spaced_domain(name: str) -> str:
+    """If the name is a domain, a pattern for its words written apart, or else nothing.
+
+    Homedecorhut.com calls itself Home Decor Hut. Only capitals tell that from ordinary words.
+    """
+    if not (domain := _DOMAIN.fullmatch(name)):
+        return ""
+    letters = r"(?: (?=(?-i:\p{Lu})))?".join(label := domain["label"])
+    return rf"(?<!{_LETTER})(?=(?-i:\p{{Lu}}))(?!{label}){letters}(?!{_LETTER})"
 
 
 def is_personal(name: str) -> bool:

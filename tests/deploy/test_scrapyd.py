@@ -79,7 +79,7 @@ def test_a_deployed_egg_runs_harvests_side_by_side(
     shutil.copy(artifact, checkout / "l2q_crawl/packed")
     (checkout / "l2q_crawl/packed/towns.csv").write_text(f"entity,region\n{towns[1]},North\n")
 
-    assert deploy()["spiders"] == 1
+    assert deploy()["spiders"] == 2
     assert git(checkout, "status", "--porcelain", "--untracked-files=all") == before
     (egg,) = scrapyd.folder.glob("eggs/*/*.egg")
     with ZipFile(egg) as archive:
