@@ -1,6 +1,9 @@
 """The `fill` spider: a harvest of a sheet's rows, whose feed holds their cells."""
 
+from typing import Any, Self
+
 from l2q_crawl.spiders.harvest import HarvestSpider
+from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
@@ -14,10 +17,10 @@ class FillSpider(HarvestSpider):
     name = "fill"
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         pipeline = load_object("l2q_crawl.pipelines.rows.RowsPipeline")
-        settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, 0)
+        crawler.settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, 0)
+        return super().from_crawler(crawler, *args, **kwargs)
 
     def _prepare_job(self, settings: BaseSettings) -> Job:
         # Scrapy imports every spider's module for any command, so the extractor waits.

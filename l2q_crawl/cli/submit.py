@@ -16,7 +16,14 @@ from l2q_crawl.cli.harvest import add_arguments, add_settings, given_settings
 from l2q_crawl.crawl.job import prepare_job
 from l2q_crawl.crawl.overrides import project_settings, with_environment
 from l2q_crawl.errors import ConfigError
-from l2q_crawl.fleet.batches import BACKEND_SETTINGS, STORED_SHEET, BatchConfig, BatchFile, FleetBatch, submit
+from l2q_crawl.fleet.batches import (
+    BACKEND_SETTINGS,
+    STORED_SHEET,
+    BatchConfig,
+    BatchFile,
+    FleetBatch,
+    submit,
+)
 from l2q_crawl.fleet.tables import FleetDatabase, check_location
 from l2q_crawl.harvest.class_names import type_name
 from l2q_crawl.harvest.config import ENTITY_ARGUMENTS

@@ -58,12 +58,12 @@ class Scrapyd:
 
         wait_until(finished, "Scrapyd takes too long", _PATIENCE)
 
-    def log(self, job):
-        return send(f"{self.url}/logs/{PROJECT}/harvest/{job}.log").body.decode()
+    def log(self, job, spider="harvest"):
+        return send(f"{self.url}/logs/{PROJECT}/{spider}/{job}.log").body.decode()
 
-    def items(self, job):
-        reply = send(f"{self.url}/items/{PROJECT}/harvest/{job}.jl")
-        assert reply.status == 200, self.log(job)
+    def items(self, job, spider="harvest"):
+        reply = send(f"{self.url}/items/{PROJECT}/{spider}/{job}.jl")
+        assert reply.status == 200, self.log(job, spider)
         return [json.loads(line) for line in reply.body.splitlines()]
 
 

@@ -12,6 +12,7 @@ from zipfile import ZipFile
 import pytest
 from support.files import pdf
 from support.search_apis import MockApi, reply
+from support.shops import cells, publish, shops, write_sheet
 from support.web import Answer, Web
 
 from l2q_crawl.store.records import EntityRecord, ItemRecord, RunRecord
@@ -146,3 +147,18 @@ def test_a_deployed_egg_runs_harvests_side_by_side(
     written = [file for file in scrapyd.folder.rglob("*") if file.is_file()]
     assert not [file for file in written if scrapyd.key.encode() in file.read_bytes()]
     assert not list(scrapyd.folder.glob("tmp/l2q-*"))
+
+
+def test_a_deployed_egg_fills_a_packed_sheet(scrapyd, checkout, deploy, web):
+    publish(web, listed := shops(2))
+    write_sheet(checkout / "l2q_crawl/packed/shops.csv", listed)
+    deploy()
+    backend = {"L2Q_BACKEND": "searxng", "L2Q_BACKEND_URL": web.url, "L2Q_RATE": 1000}
+
+    job = scrapyd.schedule(
+        spider="fill", sheet="packed:shops.csv", L2Q_PRIVATE_HOSTS="127.0.0.1", **backend
+    )
+    scrapyd.wait_for(job)
+
+    faxes = cells(scrapyd.items(job, "fill"), "fax")
+    assert faxes == [shop.fax for shop in listed], scrapyd.log(job, "fill")

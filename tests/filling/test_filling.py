@@ -63,6 +63,21 @@ def test_a_row_asks_for_its_name_and_then_for_its_open_column_and_a_rerun_is_fre
     assert again.items == first.items
 
 
+def test_a_correction_typed_into_the_output_is_kept_without_a_call(tmp_path, web, settings):
+    publish(web, listed := shops(2))
+    command = (*L2Q, "fill", str(write_sheet(tmp_path / "sheet.csv", listed)))
+    out = tmp_path / "out.csv"
+    run_crawl(tmp_path, {}, settings, command, output=("-o", out.name))
+    out.write_bytes(out.read_bytes().replace(listed[1].fax.encode(), b"(212) 700-0000", 1))
+
+    crawl = run_crawl(tmp_path, {}, settings, command, output=("-o", out.name))
+
+    assert [row["fax"] for row in crawl.items] == [listed[0].fax, "(212) 700-0000"]
+    assert len(web.queries) == 4
+    with Store(tmp_path / "harvest.db") as store:
+        assert [cell.position for cell in store.read(CellRecord, is_correction=True)] == [1]
+
+
 def test_the_links_of_a_given_website_spare_all_calls(tmp_path, web, settings):
     [shop] = shops(1)
     menu = "".join(f"<a href=/{to}.html>{to}</a> " for to in ("news", "gallery", "contact"))
@@ -77,7 +92,9 @@ def test_the_links_of_a_given_website_spare_all_calls(tmp_path, web, settings):
     assert set(crawl.items[0]) == {"entity", "context", "cells"}
     assert (web.queries, crawl.stats["l2q/cells/found"]) == ([], 2)
 
-    appended = run_crawl(tmp_path, {"sheet": sheet}, settings, SPIDER, TESTS.parent, ("-o", "feed.jsonl"))
+    appended = run_crawl(
+        tmp_path, {"sheet": sheet}, settings, SPIDER, TESTS.parent, ("-o", "feed.jsonl")
+    )
     assert (appended.status, appended.items) == (1, crawl.items)
     assert "would repeat its rows" in appended.log
 
@@ -194,9 +211,7 @@ def test_the_snippet_of_a_page_that_cannot_be_read_answers(fill, web):
     assert cells(fill([shop]).items, "phone") == [shop.phone]
 
 
-def test_reviews_stand_when_rows_are_judged_again_and_forgetting_removes_cells(
-    fill, web, tmp_path
-):
+def test_reviews_stand_when_rows_are_judged_again_and_forgetting_removes_cells(fill, web, tmp_path):
     publish(web, listed := shops(3))
     fill(listed)
     with Store(location := tmp_path / "harvest.db") as store:

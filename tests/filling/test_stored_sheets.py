@@ -27,7 +27,9 @@ def test_pages_follow_each_other_in_any_order(store, order, descending):
     rng = random.Random(0)
     keep_sheet(store, sheet := sheet_of([{}] * 60))
     found = [
-        with_answer(cell, FilledCell(f"{rng.randrange(12)} kg", Status.FOUND, rng.choice([0.6, 0.9])))
+        with_answer(
+            cell, FilledCell(f"{rng.randrange(12)} kg", Status.FOUND, rng.choice([0.6, 0.9]))
+        )
         for cell in store.read(CellRecord, question="size")[::2]
     ]
     store.write(found)
@@ -47,7 +49,7 @@ def test_pages_follow_each_other_in_any_order(store, order, descending):
 def test_values_sort_by_their_numbers_and_without_accents():
     values = ["$9.5", "$9.75", "$80", "$1,200", "Åre", "berlin", "Bonn"]
 
-    assert sorted(reversed(values), key=sort_key) == values
+    assert sorted(random.Random(0).sample(values, len(values)), key=sort_key) == values
 
 
 def test_only_a_value_that_overrules_a_run_is_a_correction(store):

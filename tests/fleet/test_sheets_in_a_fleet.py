@@ -6,7 +6,9 @@ from support.shops import cells, publish, shops, write_sheet
 
 def test_a_submitted_sheet_is_written_without_a_call(fleet, web, postgres):
     publish(web, listed := shops(4))
-    sheet = write_sheet(fleet.folder / "shops.csv", listed, {listed[0].name: {"fax": listed[0].fax}})
+    sheet = write_sheet(
+        fleet.folder / "shops.csv", listed, {listed[0].name: {"fax": listed[0].fax}}
+    )
     settings = {
         "L2Q_BACKEND": "searxng",
         "L2Q_BACKEND_URL": web.url,
