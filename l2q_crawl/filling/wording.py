@@ -16,17 +16,17 @@ Words = tuple[str, ...]
 
 
 def phrasings(column: Column, language: Language) -> list[Words]:
-    """What a person might type for a column: in the words of its heading, or of its question."""
+    """What a person might type for a column: its heading's words, and its question's if others."""
     heading, text = column.question.name.replace("_", " "), column.question.text
-    asked = [term for term in column.terms if term.weight == 1] or column.terms
-    found: dict[frozenset[str], Words] = {}
-    for texts in ((heading, text), (text, heading)):
-        typed = [word for term in asked for word in _typed(term, texts, language)]
-        # "How many seats" has only a unit, and no term.
-        typed = typed or [w for w in _WORD.findall(heading) if w.lower() not in language.stop_words]
-        if words := distinct(typed, language)[:MOST_WORDS]:
-            found.setdefault(frozenset(stems_of(words, language)), words)
-    return list(found.values())
+    terms = [term for term in column.terms if term.weight == 1] or column.terms
+    headed, asked = (
+        distinct((word for term in terms for word in _typed(term, said, language)), language)
+        for said in (heading, text)
+    )
+    if not headed and not asked:  # "How many seats" has only a unit, and no term
+        headed = tuple(w for w in _WORD.findall(heading) if w.lower() not in language.stop_words)
+    is_other = distinct(asked, language, headed) == asked
+    return [words[:MOST_WORDS] for words in (headed, asked if is_other else ()) if words]
 
 
 def link_terms(column: Column, language: Language) -> set[str]:
@@ -51,11 +51,7 @@ def stems_of(words: Iterable[str], language: Language) -> list[str]:
     return language.stems(language.words(" ".join(words)))
 
 
-def _typed(term: Term, texts: Iterable[str], language: Language) -> list[str]:
-    """The term as the first of these texts that has it says it."""
-    for text in texts:
-        said = set(stems_of([text], language))
-        for word in term.words:
-            if said.issuperset(stems_of([word], language)):
-                return word.split()
-    return term.words[0].split() if term.words else []
+def _typed(term: Term, text: str, language: Language) -> list[str]:
+    """The term as the text says it, if it does."""
+    said = set(stems_of([text], language))
+    return next((w for w in term.words if said.issuperset(stems_of([w], language))), "").split()

@@ -28,6 +28,7 @@ class NameMention:
     end: int
     middle: str = ""  # the initials of middle names
     turned: bool = False  # the family name comes first
+    variant: bool = False  # a letter follows the model code
 
     @property
     def text(self) -> str:
@@ -72,8 +73,8 @@ class Name:
         for found in (self._inflected if inflected else self._pattern).finditer(block):
             groups = found.groupdict()
             middle = _initials(groups.get("middle") or "")
-            turned = bool(groups.get("turned"))
-            mentions.append(NameMention(block, found.start(), found.end(), middle, turned))
+            turned, variant = bool(groups.get("turned")), bool(groups.get("variant"))
+            mentions.append(NameMention(block, found.start(), found.end(), middle, turned, variant))
             if len(mentions) == _MOST_MENTIONS:
                 break
         return mentions

@@ -92,6 +92,11 @@ class PageFeatures:
         return attributes_of(self._name, self._in_title, body)
 
     @property
+    def is_of_variant(self) -> bool:
+        """Whether a letter follows the model code all over its title, or else all over its text."""
+        return all(mention.variant for mention in self._in_title or self.mentions)
+
+    @property
     def states_post(self) -> bool:
         return AttributeKind.AFFILIATION in self.attributes
 

@@ -158,13 +158,15 @@ def model(name: str) -> str:
     """If the name ends in a model code, a pattern for the brand and that code, or else nothing.
 
     Shops vary the words between, and append letters: "Canon SD980IS". One letter or a numeral
-    makes another model, as in "D300s" and "RX100II".
+    makes another model, as in "D300s" and "RX100II". After a code with several letters, one more may
+    be only a colour's, as in "DMC-FX37K", and is captured as `variant`.
     """
     brand, *rest = name.split()
     if not rest or not _MODEL_CODE.fullmatch(rest[-1]) or not tokens(brand):
         return ""
     code = _GAP.join(map(regex.escape, tokens(rest[-1])))
-    ending = rf"(?:(?![IVX]+\b)\p{{L}}{{2,3}})?(?!{_LETTER})"
+    variant = r"|(?P<variant>\p{L})" if re.match(r"[A-Za-z]{2}", rest[-1]) else ""
+    ending = rf"(?:(?![IVX]+\b)\p{{L}}{{2,3}}{variant})?(?!{_LETTER})"
     return rf"{phrase(brand)}(?: [\p{{L}}-]+){{0,3}}[ -]{code}{ending}"
 
 

@@ -21,6 +21,8 @@ class UnrelatedPages:
         self._own_subjects = {s for s in {s for _, s in self._subjects} if name.is_all_of(s)}
         self._profiling = {site for site, s in self._subjects if s in self._own_subjects}
         self._is_person = 2 * sum(page.of_person for page in named) > len(named)
+        # Where the code as given has a page, a further letter makes another model.
+        self._needs_exact_code = any(page.headlined and not page.is_of_variant for page in named)
         self._needs_capital = False
         if " " not in name.core and name.core[:1].isupper():
             # Shell is not shell, but Aspirin is aspirin if the pages about it write it so.
@@ -34,6 +36,8 @@ class UnrelatedPages:
     def __contains__(self, page: PageFeatures) -> bool:
         if not page.mentions:
             return not page.headlined
+        if self._needs_exact_code and page.is_of_variant:
+            return True
         core = self._name.core.lower()
         if self._needs_given_name and all(m.text.lower() == core for m in page.mentions):
             return True

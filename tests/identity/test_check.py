@@ -214,6 +214,16 @@ def test_a_recommendation_on_another_products_page_is_not_about_this_one(name, o
     assert judged(Entity(name), pages) == [STRANGER, OWN, OWN]
 
 
+def test_a_letter_after_a_code_makes_another_model_only_where_the_code_has_its_own_page():
+    entity = Entity("Acme Snap ZX-TR50")
+    plain, lettered = (
+        page(f"Acme {code} camera", "It is light.") for code in ("ZX-TR50", "ZX-TR50K")
+    )
+
+    assert judged(entity, [lettered]) == [OWN]
+    assert judged(entity, [lettered, plain]) == [STRANGER, OWN]
+
+
 def bearers(*deeds):
     filler = (" ".join(f"word{n}x{k}" for k in range(40)) for n in range(len(deeds)))
     pages = (page("Al Roe", f"Al Roe: he {deed}.", next(filler)) for deed in deeds)
