@@ -107,6 +107,11 @@ def column_of(question: Question, examples: Sequence[str], language: Language) -
     return Column(question, terms, finder, bool(_NOW.search(wording)), is_start)
 
 
+def is_telling(word: str, language: Language) -> bool:
+    """Whether a word of a question says anything of what is asked."""
+    return word.lower() not in _FRAME and word.lower() not in language.stop_words
+
+
 def value_type(kind: str, language: Language, choices: Sequence[str] = ()) -> ValueType:
     if kind == "choice":
         return phrases.Choice(choices, language)

@@ -10,6 +10,7 @@ from l2q_crawl.answers.extractor import Extractor
 from l2q_crawl.answers.questions import Question, Row
 from l2q_crawl.filling.pages import pages_of_row
 from l2q_crawl.filling.sheets import GivenRow, SheetContent
+from l2q_crawl.store.sheets import harvested_entities
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.language import Language
@@ -73,11 +74,11 @@ def _sample(store: Store, sheet: SheetContent) -> Iterator[Row]:
     first: dict[Entity, GivenRow] = {}
     for number in order:
         first.setdefault(rows[number].entity, rows[number])
-    ids = store.entity_ids(first)
+    ids, harvested = store.entity_ids(first), harvested_entities(store, sheet.id)
 
     def with_pages(has_values: bool) -> Iterator[Row]:
         for entity, row in first.items():
-            is_wanted = bool(row.given) == has_values
+            is_wanted = bool(row.given) == has_values and ids[entity] in harvested
             if is_wanted and (pages := pages_of_row(store, ids[entity], entity)):
                 yield Row(entity, pages, row.given)
 

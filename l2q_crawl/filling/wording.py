@@ -4,29 +4,33 @@ from collections.abc import Iterable
 
 import regex
 
-from l2q_crawl.answers.columns import Column, Term
+from l2q_crawl.answers.columns import Column, is_telling
 from l2q_crawl.text.language import Language
 
 MOST_WORDS = 4  # that follow the name and context in a query
 # The pages of a site that state facts of any kind about its owner.
 _ABOUT = "about contact bio biography cv resume profile imprint impressum specifications specs"
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}-]*")
 
 Words = tuple[str, ...]
 
 
 def phrasings(column: Column, language: Language) -> list[Words]:
     """What a person might type for a column: its heading's words, and its question's if others."""
-    heading, text = column.question.name.replace("_", " "), column.question.text
-    terms = [term for term in column.terms if term.weight == 1] or column.terms
-    headed, asked = (
-        distinct((word for term in terms for word in _typed(term, said, language)), language)
-        for said in (heading, text)
+    heading = _WORD.findall(regex.sub(r"[(\[].*", "", column.question.name))
+    text = _WORD.findall(column.question.text)
+    terms = [word for term in column.terms if term.weight == 1 for word in term.words]
+    headed, told = (
+        distinct((word for word in words if is_telling(word, language)), language)
+        for words in (heading, text)
     )
-    if not headed and not asked:  # "How many seats" has only a unit, and no term
-        headed = tuple(w for w in _WORD.findall(heading) if w.lower() not in language.stop_words)
+    asked = tuple(word for word in told if not distinct([word], language, terms)) or told
+    # A heading such as "Q3" has nothing in common with its question.
+    if asked and distinct(headed, language, [*text, *terms]) == headed:
+        headed = ()
     is_other = distinct(asked, language, headed) == asked
-    return [words[:MOST_WORDS] for words in (headed, asked if is_other else ()) if words]
+    found = [words for words in (headed, asked if is_other else ()) if words] or [tuple(heading)]
+    return [words[:MOST_WORDS] for words in found]
 
 
 def link_terms(column: Column, language: Language) -> set[str]:
@@ -49,9 +53,3 @@ def distinct(words: Iterable[str], language: Language, known: Iterable[str] = ()
 
 def stems_of(words: Iterable[str], language: Language) -> list[str]:
     return language.stems(language.words(" ".join(words)))
-
-
-def _typed(term: Term, text: str, language: Language) -> list[str]:
-    """The term as the text says it, if it does."""
-    said = set(stems_of([text], language))
-    return next((w for w in term.words if said.issuperset(stems_of([w], language))), "").split()

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import func, select, tuple_
+from sqlalchemy import exists, func, select, tuple_
 
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.store import schema
@@ -95,6 +95,15 @@ def rows_at(store: Store, sheet_id: str, positions: Collection[int]) -> list[Sto
         for cell in read(CellRecord):
             cells[cell.position][cell.question] = cell
     return [StoredRow(rows[at], cells[at]) for at in positions if at in rows]
+
+
+def harvested_entities(store: Store, sheet_id: str) -> set[str]:
+    """The ids of a sheet's entities for which any page was listed."""
+    listed = exists().where(schema.findings.c.entity_id == _ROWS.entity_id)
+    with store.database.transaction("read") as connection:
+        return set(
+            connection.scalars(select(_ROWS.entity_id).filter_by(sheet_id=sheet_id).where(listed))
+        )
 
 
 def count_cells(store: Store, sheet_id: str) -> dict[tuple[str, str], int]:

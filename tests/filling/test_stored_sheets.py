@@ -71,6 +71,8 @@ def test_only_a_value_that_overrules_a_run_is_a_correction(store):
         (Question("phd year", "In which year did she get a PhD?"), ["phd"]),
         (Question("weight (kg)"), ["weight"]),
         (Question("started", "In which year was the company founded?"), ["founded"]),
+        (Question("Number of employees"), ["employees"]),
+        (Question("Q3", "What is the company's e-mail?"), ["e-mail"]),
         (Question("seats", "How many seats does it have?"), ["seats"]),
     ],
 )
