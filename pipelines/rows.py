@@ -1,7 +1,6 @@
 """The pipeline that gives the feeds a sheet's rows, once its harvest has ended."""
 
 import logging
-from dataclasses import asdict
 from typing import Self
 
 from scrapy import signals
@@ -34,10 +33,7 @@ class RowsPipeline:
             if crawler.crawling:  # or else it was told to stop, and the provisional cells serve
                 finish(run, store, self._job.config.save)
             for row, cells in filled_rows(store, run.sheet):
-                plain = {
-                    name: asdict(cell) | {"status": cell.status.value}
-                    for name, cell in cells.items()
-                }
+                plain = {name: cell.as_json() for name, cell in cells.items()}
                 item = {"entity": row.name, "context": row.context, "cells": plain}
                 await crawler.signals.send_catch_log_async(
                     signals.item_scraped, item=item, response=None, spider=crawler.spider
@@ -45,5 +41,8 @@ class RowsPipeline:
             for status, count in totals(store, run.sheet).items():
                 crawler.stats.set_value(f"l2q/cells/{status.replace(' ', '_')}", count)
             logger.info("The sheet's cells:\n%s", column_table(run.sheet, run.extractor, store))
+            if run.model:
+                crawler.stats.set_value("l2q/llm/calls", run.model.client.calls)
+                logger.info("%s", "\n".join(run.model.summary()))
         except L2QError as error:
             logger.error("The rows were not written: %s", error)

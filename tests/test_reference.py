@@ -11,6 +11,7 @@ from scrapy.settings import Settings
 from support.runs import Bench
 
 from l2q_crawl import Addon, PageItem, settings, signals
+from l2q_crawl.answers.llm.client import KEY
 from l2q_crawl.backends.backend import Fault
 from l2q_crawl.backends.registry import BACKENDS, load_backend
 from l2q_crawl.cli.main import COMMANDS
@@ -80,7 +81,8 @@ def close_reasons():
 
 
 def keys():
-    return {key.variable for name in BACKENDS if (key := getattr(load_backend(name), "key", None))}
+    of_backends = (getattr(load_backend(name), "key", None) for name in BACKENDS)
+    return {key.variable for key in (*of_backends, KEY) if key}
 
 
 def extras():

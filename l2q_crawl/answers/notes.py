@@ -21,6 +21,7 @@ class Note(NamedTuple):
     source: str = ""
     quote: str = ""
     alternatives: str = ""
+    model: str = ""  # the language model that gave or confirmed the value
 
     @property
     def value(self) -> str:
@@ -34,7 +35,8 @@ class Note(NamedTuple):
         )
 
 
-FIELDS = ("source", "quote", "confidence", "alternatives", "result")  # in the order of the columns
+# In the order of the columns.
+FIELDS = ("source", "quote", "confidence", "alternatives", "result", "model")
 _HEADING = re.compile(rf"(?P<of>.*) \(l2q (?P<field>{'|'.join(FIELDS)})\)", re.IGNORECASE)
 _COMMENT = re.compile(rf"^l2q result: .*(?:\n(?:{'|'.join(FIELDS)}): .*)*", re.MULTILINE)
 

@@ -82,3 +82,4 @@ class Answer:
     confidence: float
     sources: Sequence[Source]
     alternatives: Sequence["Answer"] = ()  # what other sources say instead
+    model: str = ""  # the language model that gave or confirmed it, if one did

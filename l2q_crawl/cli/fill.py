@@ -59,6 +59,8 @@ def run(args: Namespace) -> int:
         write_filled(sheet, (cells for _, cells in filled_rows(store, content)), args.output)
         print(column_table(content, job.filling.extractor, store))
         cells = totals(store, content)
+    if job.filling.model:
+        print(*job.filling.model.summary(), sep="\n")
     calls = sum(crawler.stats.get_value("l2q/searches/billable", 0) for crawler in crawlers)
     print(
         f"Wrote {args.output}: {cells[Status.FOUND]:,} cells found, {cells[Status.NOT_FOUND]:,} "

@@ -113,7 +113,8 @@ def holds_secret(name: str, value: str) -> bool:
 
 def _batch(job: Job, arguments: Mapping[str, str], given: Mapping[str, str]) -> FleetBatch:
     config, entities = job.config, list(job.entities.values())
-    settings = {name: value for name, value in given.items() if name != "L2Q_STORE"}
+    # Workers ask no language model: `l2q fill` does, afterwards.
+    settings = {k: v for k, v in given.items() if k != "L2Q_STORE" and not k.startswith("L2Q_LLM_")}
     backend = next(iter(job.router.backends.values()))
     if isinstance(backend, LocalBackend) and config.backend_url:
         settings["L2Q_BACKEND_URL"] = str(Path(config.backend_url).expanduser().absolute())

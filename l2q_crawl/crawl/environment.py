@@ -43,9 +43,9 @@ def environment_settings(settings: BaseSettings, names: Collection[str]) -> dict
         found = {name: value for name, value in found.items() if name not in _BACKEND}
     elif _choose_differently(found, settings):
         found = {**{name: "" for name in _BACKEND if settings[name]}, **found}
-    cap, own_cap = found.get("L2Q_MAX_QUERIES", ""), str(settings["L2Q_MAX_QUERIES"])
-    if _number(own_cap) < _number(cap):
-        del found["L2Q_MAX_QUERIES"]
+    for cap in ("L2Q_MAX_QUERIES", "L2Q_LLM_MAX_CALLS"):
+        if _number(str(settings[cap])) < _number(found.get(cap, "")):
+            del found[cap]
     if _ON.fullmatch(str(settings["L2Q_DRY_RUN"])):
         found.pop("L2Q_DRY_RUN", None)
     return {name: value for name, value in found.items() if name not in flags}

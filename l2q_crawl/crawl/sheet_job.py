@@ -28,6 +28,7 @@ from l2q_crawl.filling.strategy import FillStrategy
 from l2q_crawl.harvest.config import Config
 from l2q_crawl.harvest.domain_model import DomainModel, language_of
 from l2q_crawl.harvest.job import Job
+from l2q_crawl.harvest.language_model import model_reader
 from l2q_crawl.identity.names import subject_key
 from l2q_crawl.querying.knowledge import without_peers
 from l2q_crawl.querying.lexicon import Lexicon
@@ -67,6 +68,8 @@ def prepare_sheet_job(config: Config, sheet: Sheet) -> Job:
         )
     warn_of_odd_websites(row.entity for row in content.rows)
     job = job_of_sheet(config, content)
+    assert job.filling
+    job.filling.model = model_reader(config, job.store)
     if job.store and not config.dry_run:
         keep_sheet(job.store, content)
     return job

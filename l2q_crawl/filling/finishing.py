@@ -11,7 +11,7 @@ from l2q_crawl.store.store import Store
 
 def finish(run: SheetRun, store: Store, artifact: Path | None) -> None:
     """Give all cells their final answers, and save what was learned if there is a path for it."""
-    run.use(judge_sheet(store, run.sheet.id))
+    run.use(judge_sheet(store, run.sheet.id, run.model))
     if artifact:
         moves = run.learned_moves().model_dump(mode="json")
         save_artifact(artifact, as_saved(run.extractor, run.sheet), moves)

@@ -1,9 +1,11 @@
-"""The last pass: one fit, and then each row's cells from its stored pages. It makes no call."""
+"""The last pass: one fit, and then each row's cells from its stored pages. It makes no search."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from l2q_crawl.answers.cells import FilledCell, cell_of
 from l2q_crawl.answers.extractor import Extractor
+from l2q_crawl.answers.llm.reader import ModelReader
+from l2q_crawl.answers.questions import Answer, Row
 from l2q_crawl.filling.fitting import fitted
 from l2q_crawl.filling.pages import pages_of_row
 from l2q_crawl.filling.sheets import answered, is_open, load_sheet
@@ -12,20 +14,29 @@ from l2q_crawl.store.sheets import all_rows, rows_at
 from l2q_crawl.store.store import Store
 
 
-def judge_sheet(store: Store, sheet_id: str) -> Extractor:
+def judge_sheet(store: Store, sheet_id: str, model: ModelReader | None = None) -> Extractor:
     """Fill a stored sheet's open cells anew, a row at a time. Returns the fitted extractor."""
     extractor = fitted(store, load_sheet(store, sheet_id))
     for row, cells in all_rows(store, sheet_id):
-        if any(map(is_open, cells.values())):
-            answers = cells_of_row(store, extractor, row)
+        if blank := [name for name in extractor.columns if is_open(cells[name])]:
+            answers = cells_of_row(store, extractor, row, model, blank)
             # Read again, since a user may have reviewed a cell meanwhile.
             for stored in rows_at(store, sheet_id, [row.position]):
                 store.write(answered(stored, answers))
     return extractor
 
 
-def cells_of_row(store: Store, extractor: Extractor, row: RowRecord) -> Mapping[str, FilledCell]:
+def cells_of_row(
+    store: Store,
+    extractor: Extractor,
+    row: RowRecord,
+    model: ModelReader | None = None,
+    blank: Iterable[str] = (),
+) -> Mapping[str, FilledCell]:
+    """The model is asked for those of the `blank` cells that are unsure."""
     entity = row.as_entity()
-    mentions = extractor.mentions(entity, pages_of_row(store, row.entity_id, entity))
-    answers = extractor.answers_from(mentions)
+    read = Row(entity, pages_of_row(store, row.entity_id, entity))
+    answers: dict[str, Sequence[Answer]] = dict(extractor.answers(read))
+    if model:
+        answers |= model.answers(extractor, read, row.entity_id, {n: answers[n] for n in blank})
     return {name: cell_of(each, is_complete=row.is_complete) for name, each in answers.items()}

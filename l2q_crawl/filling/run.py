@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Self
 
 from l2q_crawl.answers.extractor import Extractor
+from l2q_crawl.answers.llm.reader import ModelReader
 from l2q_crawl.answers.mentions import Mention
 from l2q_crawl.aspects.verdicts import ScoredParagraph, Verdict
 from l2q_crawl.filling.fitting import examples_of, fitted, unfitted
@@ -31,11 +32,13 @@ class SheetRun:
         entities: Those to harvest, the examples first. A row with nothing blank is among them only
             if it is an example.
         extractor: That of the first rows, and afterwards the one that was fitted to them.
+        model: The language model that the last pass asks, if the user has named one.
     """
 
     def __init__(self, sheet: SheetContent, store: Store | None) -> None:
         self.sheet, self._store, self.language = sheet, store, Language(sheet.language)
         self.extractor = unfitted(sheet)
+        self.model: ModelReader | None = None
         self.questions = tuple(question.name for question in sheet.questions)
         self._examples: defaultdict[Entity, dict[str, str]] = defaultdict(dict)
         for number, values in examples_of(sheet).items():

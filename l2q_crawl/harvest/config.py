@@ -74,6 +74,13 @@ class Config(BaseModel):
     max_age: float = Field(30, alias="L2Q_MAX_AGE", ge=0, allow_inf_nan=False)  # days
     only_new: bool = Field(False, alias="L2Q_ONLY_NEW")
 
+    llm_url: str = Field("", alias="L2Q_LLM_URL", repr=False)
+    # The mark is the setting's name, so that it cannot pass to an address that is set elsewhere.
+    llm_private_url: str = Field("", alias="L2Q_LLM_PRIVATE_URL", repr=False)
+    llm_model: str = Field("", alias="L2Q_LLM_MODEL")
+    llm_options: dict[str, Any] = Field({}, alias="L2Q_LLM_OPTIONS")
+    llm_max_calls: NonNegativeInt = Field(100, alias="L2Q_LLM_MAX_CALLS")
+
     private_hosts: tuple[str, ...] = Field((), alias="L2Q_PRIVATE_HOSTS")
     allow_sites: tuple[str, ...] = Field((), alias="L2Q_ALLOW_SITES")
     deny_sites: tuple[str, ...] = Field((), alias="L2Q_DENY_SITES")
@@ -141,7 +148,7 @@ class Config(BaseModel):
     def _parse_several(cls, value: object) -> object:
         return json.loads(value) if type(value) is str and value.lstrip()[:1] == "{" else value
 
-    @field_validator("backend_options", mode="before")
+    @field_validator("backend_options", "llm_options", mode="before")
     @classmethod
     def _parse_json(cls, value: object) -> object:
         return json.loads(value) if type(value) is str else value

@@ -22,7 +22,12 @@ def estimate(job: Job) -> str:
         ]
     if len(job.router.sources) > 1:
         lines.append(f"They are shared by the backends {job.config.backend}")
-    return "\n".join([*lines, most_spent(job)])
+    lines.append(most_spent(job))
+    if job.filling and job.filling.model:
+        sheet = job.filling.sheet
+        blank = sum(len(sheet.questions) - len(row.given) for row in sheet.rows)
+        lines.append(job.filling.model.estimate(blank))
+    return "\n".join(lines)
 
 
 def most_spent(job: Job) -> str:

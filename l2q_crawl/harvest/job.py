@@ -57,4 +57,5 @@ class Job:
             "descriptions": self.model.descriptions,
             "entities": len(self.entities),
             "learning": self.learning,
+            "public_backends": [s.name for s in self.router.sources.values() if s.private is False],
         }

@@ -52,7 +52,7 @@ def unless_deleted(cell: FilledCell, deleted: str | None) -> FilledCell:
     """A value that the user removed from an earlier output does not come back."""
     if cell.status is not Status.FOUND or not deleted or _bare(cell.value or "") != _bare(deleted):
         return cell
-    guess = Answer(cell.value or "", cell.confidence or 0, cell.sources)
+    guess = Answer(cell.value or "", cell.confidence or 0, cell.sources, model=cell.model)
     return FilledCell(None, Status.NOT_FOUND, alternatives=[guess, *cell.alternatives])
 
 
@@ -91,6 +91,7 @@ def _change(
         BETWEEN_SOURCES.join(_line(source.url, _LONGEST_URL) for source in sources),
         BETWEEN_SOURCES.join(_line(source.quote, _LONGEST_QUOTE) for source in sources),
         others,
+        _line(cell.model, _LONGEST_QUOTE),
     )
     return value, note._replace(source="another row") if cell.status is Status.GIVEN else note
 
@@ -105,7 +106,7 @@ def _clearest(value: str, sources: Sequence[Source]) -> list[Source]:
 
 def _alternative(answer: Answer) -> str:
     urls = [_line(source.url, _LONGEST_URL) for source in answer.sources[:1]]
-    details = ", ".join([f"{answer.confidence:.2f}", *urls])
+    details = ", ".join([f"{answer.confidence:.2f}", *urls, *filter(None, [answer.model])])
     return f"{_line(answer.value, _LONGEST_QUOTE)} ({details})"
 
 

@@ -24,7 +24,8 @@ def write_csv(sheet: Sheet, changes: Iterable[Change], file: IO[bytes]) -> None:
         is_number = exact_number(text.replace(mark, ".")) is not None
         return text if is_number else escape_cell(text, delimiter)
 
-    added, fields = _layout(sheet)
+    changes = list(changes)
+    added, fields = _layout(sheet, {c.column for c in changes if c.note and c.note.model})
     width = max([grid.width, *(column + 1 for column in added)])
     rows = [_cells(grid, number) for number in range(len(grid.rows))]
     if not grid.delimiter:  # what was text there must not become a formula here
@@ -56,8 +57,11 @@ def write_csv(sheet: Sheet, changes: Iterable[Change], file: IO[bytes]) -> None:
     csv.writer(text, delimiter=delimiter).writerows(rows if rows[0] else rows[1:])
 
 
-def _layout(sheet: Sheet) -> tuple[dict[int, str], dict[int, dict[str, int]]]:
-    """The headings of the columns to add, and the columns that take each column's notes."""
+def _layout(sheet: Sheet, by_model: set[int]) -> tuple[dict[int, str], dict[int, dict[str, int]]]:
+    """The headings of the columns to add, and the columns that take each column's notes.
+
+    Only a column in which a language model had a part gets one for the model's name.
+    """
     grid = sheet.cells.grid
     added = {column: name for name, column in sheet.columns.items() if column >= grid.width}
     noted = {n: grid.header[n] for _, n in sheet.cells.notes if n in sheet.cells.own}
@@ -65,7 +69,9 @@ def _layout(sheet: Sheet) -> tuple[dict[int, str], dict[int, dict[str, int]]]:
     fields, free = note_columns(grid), count(grid.width + len(added))
     for column, heading in sorted(noted.items()):
         for name in FIELDS:
-            if name not in fields.setdefault(column, {}):
+            if name not in fields.setdefault(column, {}) and (
+                name != "model" or column in by_model
+            ):
                 fields[column][name] = next(free)
                 added[fields[column][name]] = note_heading(heading, name)
     return added, fields

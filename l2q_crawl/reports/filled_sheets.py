@@ -3,7 +3,6 @@
 import logging
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from typing import IO
@@ -70,7 +69,7 @@ def _write_lines(sheet: Sheet, cells: _Cells, file: IO[bytes]) -> None:
     for row, filled in zip(sheet.rows, cells, strict=True):
         own = {name: FilledCell(value, Status.GIVEN) for name, value in row.given.items()}
         line = {
-            name: asdict(unless_deleted(cell, row.deleted.get(name)))
+            name: unless_deleted(cell, row.deleted.get(name)).as_json()
             for name in sheet.columns
             if (cell := filled.get(name) or own.get(name, FilledCell(None, Status.INCOMPLETE)))
         }

@@ -1,6 +1,7 @@
 """The rows of a store. Times are seconds since 1970, and keys are those of `digest`."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any
@@ -325,6 +326,17 @@ class CellRecord:
     sort_key: str = ""  # of its value
     review: str = ""  # accepted, corrected or cleared; see `store.sheets.review_cell`
     is_correction: bool = False  # its given value overrules what a run made of it
+    model: str = ""  # the language model that gave or confirmed its value, if one did
+
+
+@dataclass(frozen=True, slots=True)
+class ModelReplyRecord:
+    """What a language model said for one cell."""
+
+    key: str  # of the model, the entity, the question and the text of the pages
+    entity_id: str
+    claims: Sequence[Sequence[str]] | None  # each a quote and a value; None if it was malformed
+    received_at: float
 
 
 Record = (
@@ -344,4 +356,5 @@ Record = (
     | SheetRecord
     | RowRecord
     | CellRecord
+    | ModelReplyRecord
 )

@@ -226,10 +226,20 @@ cells = _table(
     sort_key=_SafeText,
     review=Text,
     is_correction=Boolean,
+    model=_SafeText,
 )
 # The orders in which `sheets.page_of_rows` reads one column.
 for _key in ("status", "confidence", "sort_key"):
     Index(f"ix_l2q_cells_{_key}", *cells.c["sheet_id", "question", _key, "position"])
+model_replies = _table(
+    "model_replies",
+    primary="key",
+    index="entity_id",
+    key=Text,
+    entity_id=Text,
+    claims=_Packed,
+    received_at=Double,
+)
 
 TABLES: dict[type, Table] = {
     records.RunRecord: runs,
@@ -248,4 +258,5 @@ TABLES: dict[type, Table] = {
     records.SheetRecord: sheets,
     records.RowRecord: sheet_rows,
     records.CellRecord: cells,
+    records.ModelReplyRecord: model_replies,
 }

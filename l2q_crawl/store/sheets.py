@@ -129,7 +129,11 @@ def review_cell(store: Store, cell: CellRecord, review: Review, value: str = "")
     else:
         new = replace(cell, value=None, status="not found", confidence=0.0, sources=[])
     new = replace(
-        new, sort_key=sort_key(new.value), review=review, is_correction=review == "corrected"
+        new,
+        sort_key=sort_key(new.value),
+        review=review,
+        is_correction=review == "corrected",
+        model=cell.model if review == "accepted" else "",
     )
     store.write([new])
     return new

@@ -1,6 +1,6 @@
 """The address rule: pages come from public addresses, and from the private ones that are listed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_network
 
 from l2q_crawl.urls.hosts import Address, is_within, parse_site
@@ -55,3 +55,12 @@ class AddressRule:
         """The same for a name that only a proxy can resolve, judged by its looks."""
         looks_private = "." not in name or is_within(name, _PRIVATE_DOMAINS)
         return not looks_private or is_within(name, self._hosts)
+
+    def is_outside(self, host: str | Address, resolve: Callable[[str], list[Address]]) -> bool:
+        """Whether the host is on the internet, and neither it nor an address of it is listed."""
+        if is_within(host, self._hosts):
+            return False
+        if isinstance(host, str):
+            addresses = resolve(host) if self.permits_unresolved(host) else []
+            return bool(addresses) and all(self.is_outside(each, resolve) for each in addresses)
+        return is_public(host) and not any(host in network for network in self._ranges)

@@ -42,3 +42,13 @@ def is_within(host: str | Address, sites: Container[str | Address]) -> bool:
         return host in sites
     labels = host.split(".")
     return any(".".join(labels[start:]) in sites for start in range(len(labels)))
+
+
+def resolve(name: str) -> list[Address]:
+    """The name's addresses, or none if it cannot be looked up."""
+    try:
+        records = socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        return []
+    hosts = (parse_host(str(record[4][0])) for record in records)
+    return [host for host in hosts if not isinstance(host, str)]

@@ -44,6 +44,10 @@ def test_the_lower_cap_holds_unless_a_flag_sets_one(read, project, flag, cap):
     assert read({name: "5"}, {name: project}, flag and {name: flag}).max_queries == cap
 
 
+def test_a_projects_cap_on_the_language_model_is_not_raised(read):
+    assert read({"L2Q_LLM_MAX_CALLS": "500"}, {"L2Q_LLM_MAX_CALLS": 5}).llm_max_calls == 5
+
+
 def test_a_projects_dry_run_is_not_ended(read):
     config = read({"L2Q_DRY_RUN": "0", "L2Q_RESULTS": "3"}, {"L2Q_DRY_RUN": True, "L2Q_RESULTS": 9})
 

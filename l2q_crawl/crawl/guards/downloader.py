@@ -1,6 +1,5 @@
 """The last step before the network, past all middlewares, caches and queues."""
 
-import socket
 from functools import lru_cache
 
 from scrapy import Request, signals
@@ -20,7 +19,7 @@ from l2q_crawl.crawl.guards.refusals import Reason, Refused
 from l2q_crawl.crawl.requests import backend_of, goes_to_backend
 from l2q_crawl.crawl.scrapy_internals import CheckingHandler, VerifyingHandler
 from l2q_crawl.urls.addresses import AddressRule
-from l2q_crawl.urls.hosts import Address, parse_host
+from l2q_crawl.urls.hosts import Address, parse_host, resolve
 
 
 class GuardedDownloader(Downloader):
@@ -40,7 +39,7 @@ class _GuardedHandlers:
             name: CredentialHolder(b.credentials) for name, b in job.router.backends.items()
         }
         self._with_keys = {name for name, b in job.router.backends.items() if b.credentials.secrets}
-        self._resolve = lru_cache(10_000)(_resolve)
+        self._resolve = lru_cache(10_000)(resolve)
         self._stock_schemes = {
             scheme
             for scheme in ("http", "https")
@@ -92,12 +91,3 @@ class _GuardedHandlers:
             await handler.close()
         for keyholder in self._keyholders.values():
             keyholder.close()
-
-
-def _resolve(name: str) -> list[Address]:
-    try:
-        records = socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)
-    except OSError:
-        return []
-    hosts = (parse_host(str(record[4][0])) for record in records)
-    return [host for host in hosts if not isinstance(host, str)]
