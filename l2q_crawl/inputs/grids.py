@@ -14,7 +14,8 @@ from l2q_crawl.inputs.cells import unescape_cell
 from l2q_crawl.inputs.entity_lists import tidy
 from l2q_crawl.inputs.name_columns import HEADINGS, name_columns
 from l2q_crawl.inputs.tables import WORKBOOKS, Row, cell_text, heading_key, is_filled, read_table
-from l2q_crawl.inputs.worksheets import Place, Worksheet, read_worksheet
+from l2q_crawl.inputs.workbook_files import Place
+from l2q_crawl.inputs.worksheets import Worksheet, read_worksheet
 
 MOST_ENTITIES = 100_000
 MOST_MEGABYTES = 200  # of the file, or of a workbook's unpacked cells

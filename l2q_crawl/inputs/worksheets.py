@@ -10,14 +10,17 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from lxml import etree
-from openpyxl import load_workbook
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils import coordinate_to_tuple, range_boundaries, range_to_tuple
+from openpyxl.utils import range_boundaries, range_to_tuple
 
 from l2q_crawl.inputs.tables import Table, cell_text, read_bytes, reading_workbook
-
-Place = tuple[int, int]  # a cell's row and column, from 0
+from l2q_crawl.inputs.workbook_files import (
+    Place,
+    formula_cells,
+    load_book,
+    parse_part,
+    place_of,
+    worksheet_parts,
+)
 
 _LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|;.*')  # and the formats of negatives and text
 
@@ -50,7 +53,7 @@ def read_worksheet(path: Path, table: Table) -> Worksheet:
     """Of the workbook from which `table` was read."""
     content = read_bytes(path)
     with reading_workbook(path):
-        book = load_workbook(io.BytesIO(content), data_only=True, keep_links=False)
+        book = load_book(content, data_only=True, keep_links=False)
         sheet, shown, comments = book[table.worksheet], {}, {}
         for row, texts in enumerate(table.rows):
             for column, text in enumerate(texts):
@@ -94,28 +97,6 @@ def shown_text(value: object, number_format: str) -> str:
 def format_code(number_format: str) -> str:
     """A number format in lower case, without its colours and literal text."""
     return _LITERALS.sub("", number_format.replace("\\-", "-").replace("\\ ", " ")).lower()
-
-
-def worksheet_parts(content: bytes) -> dict[str, str]:
-    """By its title, each sheet's file within the workbook."""
-    reader = ExcelReader(io.BytesIO(content), keep_links=False)
-    reader.read_manifest()
-    reader.read_workbook()
-    return {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
-
-
-def parse_part(archive: ZipFile, name: str) -> Any:
-    return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False))
-
-
-def formula_cells(root: Any) -> Iterator[Any]:
-    cells = (formula.getparent() for formula in root.find("{*}sheetData").iter("{*}f"))
-    return (cell for cell in cells if cell.get("r"))
-
-
-def place_of(cell: Any) -> Place:
-    row, column = coordinate_to_tuple(cell.get("r"))
-    return row - 1, column - 1
 
 
 def _lists(root: Any) -> Iterator[tuple[str, str]]:

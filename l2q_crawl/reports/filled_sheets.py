@@ -27,7 +27,7 @@ from l2q_crawl.reports.workbook_parts import lost_parts
 
 logger = logging.getLogger(__name__)
 
-MOST_WORKBOOK_CELLS = 200_000  # rows times questions; each has a comment
+MOST_WORKBOOK_CELLS = 100_000  # rows times questions; each has a comment
 
 _WRITERS = {".xlsx": write_workbook, ".csv": write_csv}
 _NO_INPUTS = Inputs()

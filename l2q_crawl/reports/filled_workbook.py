@@ -1,6 +1,5 @@
 """A filled sheet as a workbook: a cell links to its source, and has its note as a comment."""
 
-import io
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import IO, Any
 from urllib.parse import unquote
 
 import regex
-from openpyxl import Workbook, load_workbook
+from openpyxl import Workbook
 from openpyxl.cell import MergedCell
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
@@ -25,6 +24,7 @@ from l2q_crawl.answers.sheets import Sheet
 from l2q_crawl.inputs.cells import unescape_cell
 from l2q_crawl.inputs.plain_numbers import exact_number
 from l2q_crawl.inputs.tables import reading_workbook
+from l2q_crawl.inputs.workbook_files import load_book
 from l2q_crawl.inputs.worksheets import format_code, shown_text
 from l2q_crawl.reports.cell_changes import BETWEEN_SOURCES, Change, column_types
 from l2q_crawl.reports.workbook import set_text, storable
@@ -43,7 +43,7 @@ def write_workbook(sheet: Sheet, changes: Iterable[Change], file: IO[bytes]) -> 
     grid = sheet.cells.grid
     if grid.worksheet:
         with reading_workbook(grid.path):
-            book = load_workbook(io.BytesIO(grid.worksheet.content), rich_text=True)
+            book = load_book(grid.worksheet.content, rich_text=True)
         book.calculation = book.calculation or CalcProperties()
         book.calculation.fullCalcOnLoad = True
         _Filler(sheet, book[grid.worksheet.title]).fill(changes)
@@ -126,7 +126,7 @@ class _Filler:
         if old and _links_to(cell, old):
             cell.hyperlink, self._links = None, self._links - 1
             if not self._grid.text(row, column):
-                cell.value = None  # openpyxl puts its link into an empty cell
+                cell.value = None  # openpyxl puts a link's fragment into an empty cell
 
     def _add_column(self, name: str, column: int) -> None:
         """It looks like the last one, but for its numbers' format."""

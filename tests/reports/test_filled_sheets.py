@@ -100,6 +100,7 @@ def test_a_workbook_keeps_its_looks_and_a_filled_cell_shows_its_source(tmp_path)
     table["B4"].comment = Comment("ask her", "me")
     table.column_dimensions["A"].width, table.freeze_panes = 33, "B3"
     table.merge_cells("A1:C1")
+    table["A3"].hyperlink = "https://ada.example/?a=1&b=2"
     book.create_sheet("Other")["A1"] = "kept"
     path, questions = saved(tmp_path / "a.xlsx", book), tmp_path / "q.toml"
     saved(questions, 'year = "When?"\ncity = "Where?"')
@@ -126,6 +127,7 @@ def test_a_workbook_keeps_its_looks_and_a_filled_cell_shows_its_source(tmp_path)
     assert (table["B3"].comment, table["B5"].comment.text) == (None, "l2q result: not found")
     assert (table.column_dimensions["A"].width, table.freeze_panes) == (33, "B3")
     assert (str(table.merged_cells), table["D2"].font.b) == ("A1:C1", True)
+    assert table["A3"].hyperlink.target == "https://ada.example/?a=1&b=2"
     assert book["Other"]["A1"].value == "kept"
 
 
