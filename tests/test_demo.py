@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from openpyxl import load_workbook
 from support.apps import started
 
 from l2q_crawl.text.corpus import read_corpus
@@ -20,7 +21,7 @@ def run_demo(*arguments):
     return subprocess.run([sys.executable, DEMO, *arguments], capture_output=True, text=True)
 
 
-def test_the_demo_finds_the_energy_pages_of_an_unseen_country(tmp_path):
+def test_the_demo_finds_an_unseen_countrys_energy_pages_and_fills_a_sheet(tmp_path):
     demo = run_demo(tmp_path, "--peers", "6")
     assert demo.returncode == 0, demo.stderr
 
@@ -36,6 +37,14 @@ def test_the_demo_finds_the_energy_pages_of_an_unseen_country(tmp_path):
     for item in feed:
         assert f'round {item["round"]}, "{item["query"]}"' in demo.stdout
         assert f'"{item["query"]}" found' in demo.stdout
+
+    _, *rows = load_workbook(tmp_path / "countries.xlsx").active.rows
+    kenya = next(row for row in rows if row[0].value == "Kenya")
+    assert [cell.value for cell in kenya[1:3]] == ["Nairobi", 536]
+    assert kenya[2].hyperlink.target in {
+        page.url for page in [*peers, *targets] if page.entity == "Kenya"
+    }
+    assert "Coastline: 536 km" in kenya[2].comment.text
 
     # `true` stands in for the browser that it opens.
     command = [*shlex.split(demo.stdout.splitlines()[-1]), "--port", "0"]

@@ -1,4 +1,4 @@
-"""Learn from half of the World Factbook's countries, then harvest another one's pages, offline."""
+"""Harvest a country's pages from the World Factbook, and fill a sheet of countries, offline."""
 
 import argparse
 import json
@@ -9,9 +9,12 @@ import sys
 import sysconfig
 from itertools import groupby
 from pathlib import Path
-from textwrap import shorten
+from textwrap import indent, shorten
 
 from factbook import Record, read_countries, write_corpus
+from openpyxl import load_workbook
+
+from l2q_crawl.inputs.worksheets import shown_text
 
 WIDTH = 100
 PROGRAM = shutil.which("l2q", path=sysconfig.get_path("scripts")) or "l2q"
@@ -43,7 +46,9 @@ def main() -> None:
     found = harvest(folder, args.entity, args.aspect)
     print_pages(found)
     print_score(found, countries[args.entity], args.aspect)
-    print("\n4. Open the result in the web app, and type another country there:\n")
+    print("\n4. Fill the blank cells of a sheet, whose first three rows are the examples.")
+    print_sheet(fill(folder))
+    print("\n5. Open the harvest in the web app, and type another country there:\n")
     print(serve_command(folder))
 
 
@@ -83,6 +88,29 @@ def harvest(folder: Path, entity: str, aspect: str) -> list[Record]:
             print(message)
     with feed.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
+
+
+def fill(folder: Path) -> Path:
+    sheet, filled = folder / "countries.csv", folder / "countries.xlsx"
+    shutil.copyfile(Path(__file__).with_name(sheet.name), sheet)
+    store, log = f"L2Q_STORE={folder / 'fill.db'}", f"LOG_FILE={folder / 'fill.log'}"
+    l2q("fill", sheet, "-o", filled, *backend(folder), "-s", store, "-s", log)
+    return filled
+
+
+def print_sheet(path: Path) -> None:
+    """Its cells, and the comment of the first that was filled."""
+    cells = list(load_workbook(path).active.rows)
+    rows = [[shown_text(cell.value, cell.number_format) for cell in row] for row in cells]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    print()
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    if first := next((cell for row in cells for cell in row if cell.hyperlink), None):
+        print(
+            f"\nEach filled cell links to its source, and has a comment like {first.coordinate}'s:"
+        )
+        print(indent(first.comment.text, "  "))
 
 
 def print_pages(found: list[Record]) -> None:
