@@ -205,11 +205,15 @@ def _terms(question: Question, wording: str, unit: str, language: Language) -> t
     for term in _terms_in(question.name.replace("_", " "), question.type, unit, language):
         if said.isdisjoint(term.words):
             terms.append(replace(term, weight=_HEADING_WEIGHT))
-    if question.words:
-        first = terms[0] if terms else Term(())
-        terms[:1] = [replace(first, words=first.words + question.words)]
     # Every award is an award, so that word tells none from another.
-    return tuple(term for term in terms if term.implied < 1)
+    return terms_with([term for term in terms if term.implied < 1], question.words)
+
+
+def terms_with(terms: Sequence[Term], words: tuple[str, ...]) -> tuple[Term, ...]:
+    """Each of these further words says all that is asked."""
+    if not words:
+        return tuple(terms)
+    return tuple(replace(term, words=term.words + words) for term in terms or [Term(())])
 
 
 def _terms_in(text: str, kind: str, unit: str, language: Language) -> Iterator[Term]:

@@ -43,18 +43,26 @@ def grounded(sample: Sample, chances: Floats, *, several: bool) -> list[Instance
     in_row, on_site = _pairs(likely, sample.rows), _pairs(likely, sites)
     same_site = np.equal(*sites[in_row])
     constraints = [(on_site[:, np.not_equal(*sample.rows[on_site])], layouts, SITE_IS_CONSISTENT)]
-    if not several:
+    if not several and _has_one_value(sample, chances, sites):
         constraints.append((in_row[:, same_site], sample.values, ONE_VALUE_A_ROW))
         constraints.append((in_row[:, ~same_site], sample.values, SITES_AGREE))
     return [_instances(*each) for each in constraints if each[0].size]
 
 
-def has_several(sample: Sample, chances: Floats) -> bool:
-    """Whether many rows clearly have several right values, as shops have prices."""
-    clear = chances >= _CLEAR
-    values = np.unique(np.column_stack([sample.rows, sample.values])[clear], axis=0)
-    counts = np.unique(values[:, 0], return_counts=True)[1]
-    return bool(len(counts)) and float(np.mean(counts > 1)) > 1 - ONE_VALUE_A_ROW
+def _has_one_value(sample: Sample, chances: Floats, sites: Ints) -> bool:
+    """Whether, in most rows with several sites, most of them clearly state the same value.
+
+    That is not so where many values are right, as with prices or awards.
+    """
+    clear = np.unique(
+        np.column_stack([sample.rows, sample.values, sites])[chances >= _CLEAR], axis=0
+    )
+    agreed = []
+    for row in np.unique(clear[:, 0]):
+        _, values, stating = clear[clear[:, 0] == row].T
+        if (count := len(set(stating))) > 1:
+            agreed.append(np.bincount(values).max() >= SITES_AGREE * count)
+    return not agreed or np.mean(agreed).item() >= ONE_VALUE_A_ROW
 
 
 def _instances(pairs: Ints, equal: Ints, probability: float) -> Instances:

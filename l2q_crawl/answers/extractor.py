@@ -1,18 +1,19 @@
 """The extractor: it reads an entity's pages, and answers questions about it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
 from pydantic import TypeAdapter
 
-from l2q_crawl.answers.columns import Column, column_of
+from l2q_crawl.answers.columns import Column, column_of, terms_with
 from l2q_crawl.answers.cues import CueWords
+from l2q_crawl.answers.examples import DEEPEST, ReadRow, depth_for, new_labels
 from l2q_crawl.answers.mentions import Mention, ReadPage
 from l2q_crawl.answers.questions import Answer, Question, Row
 from l2q_crawl.answers.scoring import Scorer, prior_odds
-from l2q_crawl.answers.training import ReadRow, trained
+from l2q_crawl.answers.training import trained
 from l2q_crawl.answers.values.base import Key
 from l2q_crawl.answers.voting import answers_of
 from l2q_crawl.identity.names import Name
@@ -20,8 +21,8 @@ from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.language import ENGLISH, Language
 
-_MOST_MENTIONS, _MOST_OF_SEVERAL = 20, 300  # of one page
-_MOST_RESCORED = 300  # of one page, by what was learned
+_DEPTH, _DEPTH_OF_SEVERAL = 20, 300  # how many of a page's candidates are scored in full
+_DEEPEST_UNLABELLED = 40
 _MOST_EXAMPLES = 100  # of one column, that tell its type
 
 
@@ -61,22 +62,22 @@ class Extractor:
 
         What was learned before is replaced, for each column of which these rows have a mention.
         """
-        read: dict[str, list[ReadRow]] = {name: [] for name in self.columns}
+        rows = list(rows)
+        examples = self._read_examples(rows, self.columns)
+        relabelled = [name for name in self.columns if self._learn_labels(name, examples[name])]
+        examples |= self._read_examples(rows, relabelled)
+        depths = {name: depth_for(read, self._depth(name)) for name, read in examples.items()}
+        # Where the wording misses the answers, it cannot tell which rows agree on them either.
+        shallow = [name for name, depth in depths.items() if depth <= _DEEPEST_UNLABELLED]
+        others: dict[str, list[ReadRow]] = {name: [] for name in self.columns}
         for row in rows:
-            keys = {n: _keys(row.given.get(n, ""), column) for n, column in self.columns.items()}
-            pages = [
-                {n: self._scored(c, page, Scorer(), keys[n]) for n, c in self.columns.items()}
-                for page in self._read(row.entity, row.pages)
-            ]
-            for name, column in self.columns.items():
-                found = [page[name] for page in pages if page[name]]
-                own = (
-                    m for each in found for m in each if _is_among(m.value.key, keys[name], column)
-                )
-                read[name].append(ReadRow(found, frozenset(own)))
+            blank = {name: depths[name] for name in shallow if not row.given.get(name)}
+            for name, read in self._read_row(row, blank).items():
+                others[name].append(read)
         for name, column in self.columns.items():
-            if any(row.pages for row in read[name]):
-                self._scorers[name] = trained(column, read[name])
+            read_rows = [*(row.cut_to(depths[name]) for row in examples[name]), *others[name]]
+            if any(row.pages for row in read_rows):
+                self._scorers[name] = replace(trained(column, read_rows), depth=depths[name])
 
     def answers(self, row: Row) -> dict[str, list[Answer]]:
         """For each question, its likeliest answer, or all of them if it has several.
@@ -95,7 +96,11 @@ class Extractor:
 
     def mentions_on(self, page: ReadPage, name: str) -> list[Mention]:
         """Those of one question on one page, in reading order."""
-        return self._scored(self.columns[name], page, self._scorers[name])
+        scorer = self._scorers[name]
+        mentions = self._likeliest(page, name, scorer.depth or self._depth(name))
+        for mention, odds in zip(mentions, scorer.odds(mentions), strict=True):
+            mention.odds = float(odds)
+        return mentions
 
     def answers_from(self, mentions: Mapping[str, Sequence[Mention]]) -> dict[str, list[Answer]]:
         """The answers, given the `mentions` of all of an entity's pages."""
@@ -122,22 +127,50 @@ class Extractor:
         name = Name(entity)
         return (ReadPage(url, document, name, self.language) for url, document in pages.items())
 
-    def _scored(
-        self, column: Column, page: ReadPage, scorer: Scorer, given: Sequence[Key] = ()
+    def _depth(self, name: str) -> int:
+        return _DEPTH_OF_SEVERAL if self.columns[name].question.several else _DEPTH
+
+    def _read_examples(self, rows: Sequence[Row], names: Iterable[str]) -> dict[str, list[ReadRow]]:
+        examples: dict[str, list[ReadRow]] = {name: [] for name in names}
+        for row in rows:
+            given = {name: DEEPEST for name in examples if row.given.get(name)}
+            for name, read in self._read_row(row, given).items():
+                examples[name].append(read)
+        return examples
+
+    def _read_row(self, row: Row, depths: Mapping[str, int]) -> dict[str, ReadRow]:
+        """For each of these columns, so many mentions of each page."""
+        keys = {name: _keys(row.given.get(name, ""), self.columns[name]) for name in depths}
+        pages: dict[str, list[list[Mention]]] = {name: [] for name in depths}
+        for page in self._read(row.entity, row.pages) if depths else ():
+            for name, depth in depths.items():
+                if mentions := self._likeliest(page, name, depth, keys[name]):
+                    pages[name].append(mentions)
+        read = {}
+        for name, found in pages.items():
+            mentions = [mention for page in found for mention in page]
+            given = (m for m in mentions if _is_among(m.value.key, keys[name], self.columns[name]))
+            read[name] = ReadRow(found, frozenset(given))
+        return read
+
+    def _learn_labels(self, name: str, examples: Sequence[ReadRow]) -> bool:
+        """Add to the question's words what pages call its examples. Returns whether any is new."""
+        question = self.columns[name].question
+        if labels := new_labels(examples):
+            terms = terms_with(self.columns[name].terms, labels)
+            question = replace(question, words=question.words + labels)
+            self.columns[name] = replace(self.columns[name], question=question, terms=terms)
+            self._words[name] = CueWords(self.columns[name], self.language)
+        return bool(labels)
+
+    def _likeliest(
+        self, page: ReadPage, name: str, depth: int, given: Sequence[Key] = ()
     ) -> list[Mention]:
-        """The page's likeliest mentions, and those of the given values, in reading order."""
-        candidates = list(page.candidates(self._words[column.name]))
-        most = _MOST_OF_SEVERAL if column.question.several else _MOST_MENTIONS
+        """The page's best mentions by general odds, and those of given values, in reading order."""
+        column, candidates = self.columns[name], list(page.candidates(self._words[name]))
         order = np.argsort(-prior_odds([evidence for _, evidence in candidates]), kind="stable")
         of_given = [n for n in order if given and _is_among(candidates[n][0].key, given, column)]
-        kept = {*order[: _MOST_RESCORED if scorer.crf else most], *of_given[:most]}
-        mentions = [page.mention(*candidates[number]) for number in sorted(kept)]
-        if scorer.crf and len(mentions) > most:
-            best = np.argsort(-scorer.alone(mentions), kind="stable")[:most]
-            mentions = [mentions[number] for number in sorted(best)]
-        for mention, odds in zip(mentions, scorer.odds(mentions), strict=True):
-            mention.odds = float(odds)
-        return mentions
+        return [page.mention(*candidates[n]) for n in sorted({*order[:depth], *of_given[:_DEPTH]})]
 
 
 def _keys(given: str, column: Column) -> list[Key]:

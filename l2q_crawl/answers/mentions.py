@@ -68,6 +68,7 @@ class Mention:
     url: str
     quote: str
     paragraph: int | None  # its number in the document
+    label: str  # or the short line above it
     evidence: Evidence
     features: tuple[str, ...]  # whose weights each column learns for itself
     layout: str  # equal for values at the same place of a site's template
@@ -187,8 +188,9 @@ class ReadPage:
             *(f"near:{word}" for word in {*before, *after[:4]} if len(word) > 1),
         ]
         quote = page.quote(value.start, value.end)
+        called = page.label_at(value.start) or page.line_above(value.start)
         named = tuple(sorted(set(filter(None, features))))
-        return Mention(value, self.url, quote, statement.paragraph, evidence, named, layout)
+        return Mention(value, self.url, quote, statement.paragraph, called, evidence, named, layout)
 
     def _stems(self, text: str) -> list[str]:
         return ["0" if stem.isdigit() else stem for stem in stems(text, self.language)]

@@ -39,17 +39,11 @@ PRIOR = Evidence(
     is_label=-4.0,
 )
 _PRIOR = np.array(PRIOR)
-_EVIDENCE_SCALE = 1.0
 
 
 def prior_odds(evidence: Sequence[Evidence]) -> Floats:
     odds: Floats = np.array(evidence, float).reshape(-1, len(PRIOR)) @ _PRIOR
     return odds
-
-
-def chances(odds: Floats) -> Floats:
-    found: Floats = 0.5 + np.tanh(odds / 2) / 2
-    return found
 
 
 @dataclass(frozen=True)
@@ -58,6 +52,7 @@ class Scorer:
 
     features: Mapping[str, int] = field(default_factory=dict)  # their columns, after the evidence
     crf: Crf | None = None  # None until something is learned
+    depth: int = 0  # how many of a page's candidates it was trained to look at
 
     def vectors(self, mentions: Sequence[Mention]) -> sparse.csr_array:
         known = [[self.features[f] for f in m.features if f in self.features] for m in mentions]
@@ -65,18 +60,8 @@ class Scorer:
         columns = np.array([column for row in known for column in row], int)
         shape = len(mentions), len(self.features)
         lexical = sparse.csr_array((np.ones(len(columns)), columns, pointers), shape)
-        evidence = sparse.csr_array(
-            _EVIDENCE_SCALE * np.array([m.evidence for m in mentions], float)
-        )
+        evidence = sparse.csr_array(np.array([m.evidence for m in mentions], float))
         return sparse.csr_array(sparse.hstack([evidence, lexical], format="csr"))
-
-    def alone(self, mentions: Sequence[Mention]) -> Floats:
-        """The log odds of each, without regard to its neighbours."""
-        odds = prior_odds([mention.evidence for mention in mentions])
-        if self.crf and mentions:
-            own = self.vectors(mentions) @ self.crf.weights[:, :2] + self.crf.bias
-            odds += own[:, 1] - own[:, 0]
-        return odds
 
     def scores(self, mentions: Sequence[Mention], chains: Chains) -> Floats:
         """By mention and label."""
@@ -90,7 +75,7 @@ class Scorer:
     def odds(self, mentions: Sequence[Mention]) -> Floats:
         """The log odds of one page's mentions."""
         if not (self.crf and mentions):
-            return self.alone(mentions)
+            return prior_odds([mention.evidence for mention in mentions])
         chains = chains_of([len(mentions)])
         marginals = chains.posterior(self.scores(mentions, chains), self.transitions).marginals
         logs = np.log(marginals.clip(1e-9))
@@ -101,7 +86,8 @@ class Scorer:
         if not self.crf:
             return {}
         arrays = {name: array.round(4).tolist() for name, array in vars(self.crf).items()}
-        return {"evidence": Evidence._fields, "features": list(self.features), **arrays}
+        names = {"evidence": Evidence._fields, "features": list(self.features)}
+        return {**names, "depth": self.depth, **arrays}
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Scorer:
@@ -116,7 +102,7 @@ class Scorer:
             np.array(saved["bias"], float).reshape(2),
             np.array(saved["transitions"], float).reshape(2, 2),
         )
-        return cls({name: n for n, name in enumerate(saved["features"])}, crf)
+        return cls({name: n for n, name in enumerate(saved["features"])}, crf, int(saved["depth"]))
 
 
 def offsets(mentions: Sequence[Mention]) -> Floats:
@@ -124,8 +110,5 @@ def offsets(mentions: Sequence[Mention]) -> Floats:
     return np.column_stack([np.zeros(len(odds)), odds])
 
 
-CHAINED = True
-
-
 def chains_of(sizes: Sequence[int]) -> Chains:
-    return Chains(np.array(sizes) if CHAINED else np.ones(sum(sizes), int))
+    return Chains(np.array(sizes))

@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
 from l2q_crawl.answers.columns import Column
-from l2q_crawl.answers.constraints import Sample, grounded, has_several
-from l2q_crawl.answers.mentions import Mention
+from l2q_crawl.answers.constraints import Sample, grounded
+from l2q_crawl.answers.examples import ReadRow
 from l2q_crawl.answers.scoring import Scorer, chains_of, offsets
 from l2q_crawl.answers.voting import groups_of
 from l2q_crawl.arrays import Floats
@@ -21,26 +20,13 @@ UNLABELLED_WEIGHT = 0.3
 ALTERNATIONS, ROUNDS = 2, 25
 # An example is one right value of its row. So much of their chance is left to the others.
 OTHER_ON_ITS_PAGE, OTHER_ELSEWHERE = 0.4, 0.9
-TEMPER = 2.0
-CONSTRAINED = True
-
-
-@dataclass(frozen=True)
-class ReadRow:
-    """One row's mentions for a column, by page. `given` has those of a value that the user gave."""
-
-    pages: Sequence[Sequence[Mention]]
-    given: frozenset[Mention]
-
-    @property
-    def mentions(self) -> list[Mention]:
-        return list(chain.from_iterable(self.pages))
+TEMPER = 2.0  # of the odds by which a value's places are weighed against its best
 
 
 def trained(column: Column, rows: Sequence[ReadRow]) -> Scorer:
     """Alternating projections: find the likely labels, and fit the CRF to them."""
     examples = [row for row in rows if row.given]
-    others = [row for row in rows if row.pages and not row.given] if CONSTRAINED else []
+    others = [row for row in rows if row.pages and not row.given]
     scorer = Scorer(_shared_features([*examples, *others]))
     for alternation in range(ALTERNATIONS):
         parts = [_labelled(scorer, examples)] if examples else []
@@ -90,8 +76,7 @@ def _constrained(scorer: Scorer, rows: Sequence[ReadRow], column: Column) -> Exa
         np.array([values[mention] for mention in mentions]),
     )
     chances = chains.posterior(scores, scorer.transitions).marginals[:, 1]
-    several = bool(column.question.several) or has_several(sample, chances)
-    instances = grounded(sample, chances, several=several)
+    instances = grounded(sample, chances, several=bool(column.question.several))
     q, _ = mean_field(scores, chains, scorer.transitions, instances, [0.0] * len(instances), True)
     return _examples(scorer, rows, q.marginals, UNLABELLED_WEIGHT)
 

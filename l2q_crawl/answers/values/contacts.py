@@ -76,7 +76,7 @@ def _phone(start: int, written: str) -> Value:
         is_valid = phonenumbers.is_valid_number(phonenumbers.parse(written, "US"))
     except phonenumbers.NumberParseException:
         is_valid = False
-    if digits == written:
+    if digits == written or regex.fullmatch(r"\d+\.\d+ \d+", written):
         fit = 0.4
     elif is_valid or _NORTH_AMERICAN.fullmatch(written):
         fit = 1.0

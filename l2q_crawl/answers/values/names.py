@@ -148,7 +148,10 @@ class Person(Name):
             name = text[words[0].start : words[-1].end]
             is_titled = bool(posts) and run.words[posts[-1]].plain in TITLES
             if len(words) > 1 and not regex.search(r"\d", name) and not _is_region(word_key(name)):
-                is_common = any(_is_common(word.plain, text) for word in words)
+                is_street = (
+                    words[-1].plain in heads("street") and text[words[0].start - 2].isdigit()
+                )
+                is_common = is_street or any(_is_common(word.plain, text) for word in words)
                 fit = 1.0 if is_titled else 0.3 if is_common else 0.8
                 yield Value(words[0].start, words[-1].end, name, word_key(name), fit)
             elif is_titled:
