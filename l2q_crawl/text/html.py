@@ -129,7 +129,9 @@ def _without_menus(blocks: list[Line]) -> list[Line]:
 
 
 def _is_only_links(block: Line) -> bool:
-    return block.links > 0 and not (block.prose or block.level or block.contact)
+    if not block.links or block.prose or block.level or block.contact:
+        return False
+    return not any(cell.column for cell in block.cells)  # a menu has no column headers
 
 
 def _looks_like_menu(run: list[Line]) -> bool:

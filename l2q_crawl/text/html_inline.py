@@ -12,6 +12,8 @@ _SET_APART = re.compile(
     r"display\s*:\s*(?:inline-)?(?:block|flex|grid)|(?:margin|padding)(?:-left|-right)?\s*:"
 )
 _LAST_CLASS = re.compile(r"\.([\w-]+)\s*(?:,|$)")
+_RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
+_RAISED_CLASSES = ("sup", "superscript")
 _NAME_PREFIXES = ("Mc", "Mac")
 _PROTECTED_LINK = "/cdn-cgi/l/email-protection#"
 
@@ -56,6 +58,13 @@ class Spacing:
             if _SET_APART.search(declarations)
             for name in _LAST_CLASS.findall(selectors)
         }
+
+
+def is_raised(attributes: Mapping[str, str]) -> bool:
+    """Whether an element is styled as a `sup`, as word processors export one."""
+    return attributes.get("class") in _RAISED_CLASSES or (
+        "style" in attributes and _RAISED_STYLE.search(attributes["style"]) is not None
+    )
 
 
 def protected_address(attributes: Mapping[str, str]) -> str:

@@ -8,16 +8,22 @@ from urllib.parse import unquote
 from lxml import etree
 
 from l2q_crawl.text.documents import Cell, Link
-from l2q_crawl.text.html_inline import LABEL_TAGS, Element, Spacing, protected_address
+from l2q_crawl.text.html_inline import LABEL_TAGS, Element, Spacing, is_raised, protected_address
 from l2q_crawl.text.html_links import LinkCollector
 from l2q_crawl.text.html_model import Box, Line, Region
 from l2q_crawl.text.html_roles import BLOCK_TAGS, HEADING_LEVELS, Role, role_of, sells
 from l2q_crawl.text.html_streams import with_streamed_blocks
 from l2q_crawl.text.html_tables import Table
 from l2q_crawl.text.limits import DEEPEST_NESTING, MOST_PARAGRAPHS, Refusal, Unreadable, check_size
-from l2q_crawl.text.superscripts import CONTEXT, levelled, with_raised_digits_levelled
+from l2q_crawl.text.superscripts import (
+    CONTEXT,
+    levelled,
+    with_formulas_on_one_line,
+    with_raised_digits_levelled,
+)
 
 _LONGEST_NOTICE = 400  # characters
+_SHORTEST_BESIDE_NOTICE = 80
 _LONGEST_LABEL = 100
 _LONGEST_RAISED = 40
 _LABELLED = re.compile(
@@ -25,14 +31,18 @@ _LABELLED = re.compile(
 )
 _ASKS_FOR_SCRIPTS = re.compile(
     r"^(?=.*(?:java ?script|\bjs\b|scripts\b|your browser|flash player))"
-    r".*(?:abled?\b|enabl|a[ck]tiv|browser|habilit|install|need|requi|support|turn|without|включ|启用|有効)",
+    r".*(?:abled?\b|enabl|a[ck]tiv(?!it)|browser|habilit|install|\bneed|requi|support(?:ed)?\b|"
+    r"\bturn|without|включ|启用|有効)",
     re.IGNORECASE,
 )
+_ADVICE = re.compile(r"script|browser|\b(?:js|you|your|please|site|website)\b", re.IGNORECASE)
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?]) ")
 _ISOTOPE = re.compile(r"(?:[CFHINOPSU]|He|Li)\b(?! ?[a-z]*[A-Z][a-z]|\.)")
 # An enum is slow to ask, and these are needed for every element.
 _HIDDEN, _LINK, _CONTACT = Role.HIDDEN, Role.LINK, Role.CONTACT
 _TABLE_TAGS = frozenset("table tbody td tfoot th thead tr".split())
-_NOTED_TAGS = frozenset("a form input meta noscript sup".split())
+_STRUCK_TAGS = frozenset("del s strike".split())
+_NOTED_TAGS = frozenset("a b form input meta noscript strong".split())
 _EMAIL = re.compile(r"\w@[\w-]+\.\w")
 _SEPARATORS = " \t\r\n\xa0|·•/[]-–—»>*"
 _BLANK_LINE = re.compile(r"\n\s*\n")
@@ -56,7 +66,8 @@ def read_lines(markup: str) -> Markup:
     collector = _Collector("email-protection" in markup or "data-cfemail" in markup)
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
     # As bytes, because lxml refuses a string that declares an encoding.
-    parser.feed(with_streamed_blocks(_with_comments_closed(markup).encode(errors="replace")))
+    markup = with_formulas_on_one_line(_with_comments_closed(markup))
+    parser.feed(with_streamed_blocks(markup.encode(errors="replace")))
     parser.close()
     return Markup(
         collector.title,
@@ -117,6 +128,8 @@ class _Collector:
         self._noscript_from: int | None = None  # a number of parts
         self._raised_from: int | None = None
         self._raised_link = False
+        self._raised_depth = 0  # the number of elements around the raised one
+        self._starts_bold = False
         self._raised = ""  # the text of a `sup` that followed no word
         # Since the last text, the inline element that ended and the one that then started.
         self._ended: Element | None = None
@@ -155,6 +168,13 @@ class _Collector:
             self._enter(role, tag, attributes)
         if tag in _NOTED_TAGS:
             self._note(tag, attributes)
+        elif attributes and (data := attributes.get("data-page") or attributes.get("props")):
+            self.scripts.append(("application/json", [data]))  # of Inertia and of Astro
+        elif tag == "sup" or (tag == "span" and attributes and is_raised(attributes)):
+            if self._raised_from is None:
+                self._raised_from, self._raised_link = len(self._parts), False
+                self._raised_depth = len(self._open) - 1
+            self._ended = self._started = None
 
     def end(self, tag: str) -> None:
         if tag == "a":
@@ -168,11 +188,16 @@ class _Collector:
         role, outer_level, attributes = self._open.pop()
         if tag in BLOCK_TAGS:
             self._end_block(tag)
+        elif self._raised_from is not None and len(self._open) == self._raised_depth:
+            self._end_raised()
         elif tag in LABEL_TAGS:
             if self._parts and not self._started:
                 self._ended = tag, attributes
-        elif tag == "sup":
-            self._end_raised()
+            if self._starts_bold and tag in ("b", "strong") and self._tables:
+                self._tables[-1].note_bold(_tidy(self._parts))
+                self._starts_bold = False
+        elif tag in _STRUCK_TAGS:  # an old price must not run into the new one
+            self._parts += " " * any(part[-1:].isdigit() for part in self._parts[-1:])
         elif tag == "noscript":
             self._drop_script_notice()
             self._noscript_from = None
@@ -215,8 +240,8 @@ class _Collector:
     def _note(self, tag: str, attributes: Mapping[str, str]) -> None:
         if tag == "a":
             self._raised_link = True
-        elif tag == "sup":
-            self._raised_from, self._raised_link = len(self._parts), False
+        elif tag in ("b", "strong"):
+            self._starts_bold = not self._parts
         elif tag == "noscript":
             self._noscript_from = len(self._parts)
         elif tag == "meta":
@@ -243,7 +268,9 @@ class _Collector:
         if (start := self._noscript_from) is not None:
             text = _tidy(self._parts[start:])
             if len(text) <= _LONGEST_NOTICE and _ASKS_FOR_SCRIPTS.match(text):
-                del self._parts[start:]
+                others = [s for s in _SENTENCE_BREAK.split(text) if not _ADVICE.search(s)]
+                said = " ".join(others)
+                self._parts[start:] = [said] if len(said) >= _SHORTEST_BESIDE_NOTICE else []
 
     def _add(self, text: str) -> None:
         if self._ended:

@@ -1,16 +1,19 @@
 """A table's rows as lines, in which each cell keeps its row and its column."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from l2q_crawl.text.documents import Cell
 from l2q_crawl.text.html_model import Box, Line, Region
 
 _MOST_LINES_IN_DATA_CELL = 4
+_MOST_LINES_UNDER_HEADER = 30
 _MOST_COLUMNS = 60  # that spans may fill
 _LONGEST_REPEATED = 200  # characters of a header, or of a cell that spans rows
 _ALL_ROWS = 65_534  # the most that HTML allows, and what a `rowspan` of 0 stands for
+_SPAN = re.compile(r"\s*\+?([0-9]{1,5})(?![0-9])")  # browsers ignore what follows the number
 
 
 @dataclass(slots=True, eq=False)
@@ -22,6 +25,7 @@ class _Cell:
     stop: int | None = None
     line: Line | None = None  # all its text, if it has any and is data
     is_layout: bool = False
+    bold: str = ""  # its text up to the end of a bold element that it starts with
 
     @property
     def text(self) -> str:
@@ -39,7 +43,7 @@ class _Row:
 
 
 class Table:
-    """It is told of rows and cells while they are parsed, and then rewrites their lines."""
+    """Collects a table's rows and cells while they are parsed, and then rewrites their lines."""
 
     def __init__(self, lines: list[Line], box: Box | None, region: Region | None) -> None:
         self.box = box
@@ -82,12 +86,19 @@ class Table:
         if self._rows and (own := self._rows[-1].own) and own[-1].stop is None:
             own[-1].stop = len(self._lines)
 
+    def note_bold(self, text: str) -> None:
+        """Take note that the current line is bold so far, as a header is where no `th` is used."""
+        if self._rows and (own := self._rows[-1].own) and own[-1].start == len(self._lines):
+            own[-1].bold = text
+
     def close(self) -> None:
         """Make each row of data one line. A row that lays out a page keeps its lines."""
         self.end_cell()
+        has_head = False
         for row in self._rows:
             for cell in row.own:
-                self._read(cell)
+                self._read(cell, has_head)
+            has_head = has_head or _names_columns(row)
         rows = [
             row
             for row in self._rows
@@ -95,6 +106,7 @@ class Table:
         ]
         if not rows:
             return
+        _promote_bold_cells(rows)
         head = _head_of(rows)
         headers = _column_headers(head)
         used = {n for row in rows for n, c in enumerate(row.grid) if c and c.line and c.columns < 2}
@@ -105,6 +117,8 @@ class Table:
             lines += self._lines[position : row.own[0].start]
             position = row.own[0].start
             filled, in_body = row.filled, number >= len(head)
+            if in_body and headers and _names_columns(row) and not _has_figures(row):
+                headers, group, in_body = _column_headers([row]), [], False
             if len(filled) > 1 or (in_body and headers and filled and filled[0].columns < 2):
                 lines.append(self._line(row, headers if in_body else {}, used, group, in_body))
                 position = row.own[-1].stop or position
@@ -113,18 +127,21 @@ class Table:
                 group = filled if is_title else []
         self._lines[start:position] = lines
 
-    def _read(self, cell: _Cell) -> None:
+    def _read(self, cell: _Cell, has_head: bool) -> None:
         if not (lines := self._lines[cell.start : cell.stop]):
             return
-        cell.is_layout = (
-            len(lines) > _MOST_LINES_IN_DATA_CELL
-            or (len(lines) > 2 and not any(line.prose for line in lines))
-            or any(line.level or line.region is not self._region for line in lines)
-        )
+        if has_head:  # a list of links is data here, and so is a cell of the class "comments"
+            cell.is_layout = len(lines) > _MOST_LINES_UNDER_HEADER or any(n.level for n in lines)
+        else:
+            cell.is_layout = (
+                len(lines) > _MOST_LINES_IN_DATA_CELL
+                or (len(lines) > 2 and not any(line.prose for line in lines))
+                or any(line.level or line.region is not self._region for line in lines)
+            )
         if not cell.is_layout:
             cell.line = replace(lines[0])
-            for line in lines[1:]:
-                cell.line.extend(line, " ")
+            for above, line in pairwise(lines):
+                cell.line.extend(line, "; " if _are_entries(above, line) else " ")
 
     def _line(
         self, row: _Row, headers: dict[int, str], used: set[int], group: list[_Cell], in_body: bool
@@ -156,8 +173,36 @@ class Table:
 
 
 def _span(value: str) -> int:
-    value = value.strip()
-    return int(value) if value.isdecimal() and len(value) < 6 else 1
+    return int(found[1]) if (found := _SPAN.match(value)) else 1
+
+
+def _are_entries(above: Line, line: Line) -> bool:
+    """Whether two lines of a cell are items of a list, and not one text that wraps."""
+    is_listed = line.box is not None and line.box.tag == "li" and line.box is not above.box
+    return above.text[-1].isalnum() and (is_listed or not (above.prose or line.prose))
+
+
+def _names_columns(row: _Row) -> bool:
+    """Whether the row has only headers, but for an empty corner."""
+    cells = [cell for cell in row.own[:1] if cell.line] + row.own[1:]
+    return sum(bool(cell.line) for cell in cells) > 1 and all(cell.is_header for cell in cells)
+
+
+def _has_figures(row: _Row) -> bool:
+    """A row of totals is often made of `th` cells too."""
+    return any(not any(map(str.isalpha, cell.text)) for cell in row.filled)
+
+
+def _promote_bold_cells(rows: list[_Row]) -> None:
+    """Make headers of a first row that is all bold, and of a bold cell that fills its row."""
+    first = rows[0].filled
+    if len(rows) > 1 and not _has_figures(rows[0]) and all(c.text == c.bold for c in first):
+        is_bold_throughout = all(cell.text == cell.bold for cell in rows[1].filled)
+        for cell in first:
+            cell.is_header |= not is_bold_throughout or len(rows[1].own) == 1
+    for row in rows:
+        if len(row.own) == 1 and (cell := row.own[0]).columns > 1:
+            cell.is_header |= cell.text == cell.bold
 
 
 def _head_of(rows: list[_Row]) -> list[_Row]:

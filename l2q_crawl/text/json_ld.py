@@ -18,7 +18,9 @@ _SUMMARISED = ("Article", "Blog", "List", "Object", "Organization", "Page", "Pos
 def records_of(scripts: Iterable[str]) -> list[Record]:
     """The outermost records of the scripts."""
     found: list[Any] = []
-    for value in (value for script in scripts for value in loose_json(script)):
+    # Some templates escape a script as they would text.
+    texts = (script if '"' in script else unescape(script) for script in scripts)
+    for value in (value for text in texts for value in loose_json(text)):
         for record in _listed(value):
             if isinstance(record, dict):
                 found += [record, *_listed(record.pop("@graph", []))]
@@ -66,7 +68,11 @@ def _leaves(
         if isinstance(each, dict) and len(path) < _DEEPEST:
             for key, inner in each.items():
                 if key == "@value":
-                    yield from _leaves(inner, (*path, "value"), owner)
+                    yield from (
+                        _leaves(inner, path, owner)
+                        if isinstance(inner, str | int | float) and path
+                        else ()
+                    )
                 elif not key.startswith("@"):
                     yield from _leaves(inner, (*path, key), each)
         elif isinstance(each, str | int | float) and each != "":

@@ -24,6 +24,8 @@ _FEWEST_STUFFED_WORDS = 60
 _STUFFED_SAMPLE = 2000  # characters
 _FEWEST_LISTED_WORDS = 150
 _LONGEST_ENTRY = 30  # words; a longer run without a comma is no title, but words in a row
+_LONGEST_LOWER_CASE_ENTRY = 5
+_FULL_STOP = re.compile(r"\.(?<!\d\.)[ \n]")  # not that of a numbered list
 _ENTRY_BREAK = re.compile(r"[\n,;|·•]")
 
 # It starts with one class, which scans fastest.
@@ -105,19 +107,25 @@ def _is_stuffed(blocks: list[str]) -> bool:
     )
 
 
+def _is_title(entry: list[str]) -> bool:
+    """Whether the words may be one name or title, and not just a line of a word list."""
+    is_lower_case = all(map(str.islower, entry))
+    return 1 < len(entry) <= (_LONGEST_LOWER_CASE_ENTRY if is_lower_case else _LONGEST_ENTRY)
+
+
 def _is_word_list(blocks: list[str]) -> bool:
-    """Whether the page is all but wholly common words, one by one, as a dictionary's index is.
+    """Whether the page is little but a list of common words, as a dictionary's index is.
 
     Names have capitals, and the entries in a list of courses or products have several words.
     """
     text = "\n".join(blocks)
     tokens = text.count(" ") + len(blocks)
-    if tokens < _FEWEST_LISTED_WORDS or 50 * (text.count(". ") + text.count(".\n")) > tokens:
+    if tokens < _FEWEST_LISTED_WORDS or 50 * len(_FULL_STOP.findall(text)) > tokens:
         return False
     entries = [
         [word for word in entry.split() if word[0].isalpha()] for entry in _ENTRY_BREAK.split(text)
     ]
-    loose = [word for entry in entries if not 1 < len(entry) <= _LONGEST_ENTRY for word in entry]
+    loose = [word for entry in entries if not _is_title(entry) for word in entry]
     common = Counter(word for word in loose if word.islower() and word.isalpha())
     return (
         common.total() >= max(_FEWEST_LISTED_WORDS, 0.8 * sum(map(len, entries)))

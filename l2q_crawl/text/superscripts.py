@@ -9,7 +9,10 @@ _RAISED_RUN = re.compile(f"[{_RAISED}]+(?:[,˒][{_RAISED}]+)*")
 _MARKS = re.compile(r"(?:\d{1,3}+|[a-z](?![a-z])|[*∗†‡§¶#✉,;–() -])+|\[.*\]")
 _SIGNED = re.compile(r"[-−–+]\d[\d./]*|\d?[-−–+]")
 _ORDINAL_ENDING = re.compile(r"st|nd|rd|th|[eè]?(?:re?|me)|e|[oaºª]", re.IGNORECASE)
+_GIVEN_NAME = re.compile(r"\b[A-Z][a-z]+ [A-Z]+$")  # as in "Wei XU"
 _PRICE = re.compile(r"[$€£]\s?\d[\d,]*$")
+_OPERAND = r"\s*+(<m[ino]\b[^<>]*+>[^<>]*+</m[ino]>|<mrow\b[^<>]*+>(?:(?!</?mrow).){0,400}+</mrow>)"
+_FORMULA = re.compile(rf"<(msup|mfrac)\b[^<>]*+>{_OPERAND}{_OPERAND}\s*+</\1>", re.DOTALL)
 _LONGEST_SYMBOL = 3  # letters, as in "km" or "mol"
 CONTEXT = 20  # characters before raised text that tell what it is
 
@@ -25,7 +28,8 @@ def levelled(before: str, raised: str, is_link: bool = False) -> str:
         return "" if before[-1:].isalnum() and not raised[-1:].isspace() else " "
     last = before[-1:]
     word = "".join(takewhile(str.isalpha, reversed(before)))[::-1]
-    is_symbol = len(word) == 1 or (0 < len(word) <= _LONGEST_SYMBOL and not word.istitle())
+    is_name = word.istitle() or (word.isupper() and _GIVEN_NAME.search(before) is not None)
+    is_symbol = len(word) == 1 or (0 < len(word) <= _LONGEST_SYMBOL and not is_name)
     if last.isdigit():
         if _ORDINAL_ENDING.fullmatch(text) or not any(map(str.isalnum, text)):
             return raised
@@ -43,6 +47,13 @@ def levelled(before: str, raised: str, is_link: bool = False) -> str:
     elif text.isalpha() and text.islower():  # "Mme"
         return raised
     return f"^{raised.lstrip()}"
+
+
+def with_formulas_on_one_line(markup: str) -> str:
+    """Write the sign of each simple power and fraction in MathML, whose parts would else touch."""
+    if "<math" not in markup:
+        return markup
+    return _FORMULA.sub(lambda f: f"{f[2]}{'^' if f[1] == 'msup' else '/'}{f[3]}", markup)
 
 
 def with_raised_digits_levelled(text: str) -> str:

@@ -1,6 +1,8 @@
 """Text that plain markup hides or garbles, and the structure that a page keeps."""
 
 import json
+from html import escape
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given, settings
@@ -37,6 +39,10 @@ def pushed(*chunks):
     return "".join(f"<script>self.__next_f.push({json.dumps([1, c])})</script>" for c in chunks)
 
 
+def element(tag, children):
+    return ["$", tag, None, {"children": children}]
+
+
 STREAM = f'1:I["chunk.js"]\n2:T{len(ONE):x},{ONE}3:["$","p",null,{{"children":"{TWO}"}}]\n'
 RUNS = [{"text": ONE[:20]}, {"text": ONE[20:], "bold": True}]
 
@@ -56,6 +62,31 @@ RUNS = [{"text": ONE[:20]}, {"text": ONE[20:], "bold": True}]
         f'<script>window.__NUXT__=(function(a){{return {{x:a,b:"{ONE}",c:"{TWO}"}}}}(1))</script>',
         f"<script>window.state = JSON.parse({json.dumps(json.dumps([ONE, TWO]))})</script>",
         pushed(STREAM[:50], STREAM[50:]),
+        data({"content": [{"text": "A heading"}, {"children": RUNS}, {"text": TWO}]}),
+        pushed("1:" + json.dumps([element("p", [ONE[:4], element("b", ONE[4:9]), ONE[9:]]), TWO])),
+        data(
+            [
+                {
+                    "content": [
+                        {"value": ONE[:4]},
+                        {"content": [{"value": ONE[4:9]}]},
+                        {"value": ONE[9:]},
+                    ]
+                },
+                TWO,
+            ]
+        ),
+        data([f"**{ONE[:3]}** [{ONE[4:9]}](https://a.example/){ONE[9:]}\n\n![Loom](a.png){TWO}"]),
+        f'<script>{{__sveltekit_1 = {{}}; start([{{a: "{ONE}", b: "{TWO}"}}])}}</script>',
+        f"<script>/* <![CDATA[ */ var pageData = {{a: '{ONE}', b: `{TWO}`}};</script>",
+        f"<script>window.state = JSON.parse('{json.dumps([ONE, TWO])}')</script>",
+        f'<script>window.a = decodeURIComponent("{quote(json.dumps([ONE, TWO]))}")</script>',
+        f'<script type="application/json">{{&q;a&q;:[&q;{ONE}&q;,&q;{TWO}&q;]}}</script>',
+        f'<div id="app" data-page="{escape(json.dumps({"props": [ONE, TWO]}))}"></div>',
+        f'<astro-island props="{escape(json.dumps({"a": [0, ONE, TWO]}))}"></astro-island>',
+        json_ld(escape(json.dumps({"@type": "Article", "articleBody": f"{ONE}\n{TWO}"}))),
+        json_ld({"@type": "Article", "articleBody": {"@value": f"{ONE}\n{TWO}"}}),
+        f'<script>var hints = ["We have saved all of your changes."]</script>{data([ONE, TWO])}',
         '<!--$?--><template id="B:0"></template><p>Loading</p><!--/$-->'
         f'<p>{TWO}</p><div hidden id="note">Saved</div><div hidden id="S:0">'
         f'<template id="P:1"></template></div><div hidden id="S:1"><p>{ONE}</p></div>'
@@ -82,6 +113,19 @@ def test_a_page_that_shows_its_text_takes_none_from_scripts():
     scripts = data([other]) + json_ld({"@type": "WebSite", "description": other})
     assert texts(BODY + scripts) == texts(BODY)
     assert texts(f'<script>alert("{ONE}")</script>') == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Ada has studied the engine since 1833.", "एडा कई वर्षों से इस इंजन का अध्ययन करती हैं।"]
+)
+def test_a_sentence_in_a_data_script_may_end_in_a_year_or_in_another_scripts_stop(text):
+    assert texts(data([text])) == [text]
+
+
+def test_noscript_loses_only_its_call_for_javascript():
+    club = "Ada supports our JavaScript club."
+    markup = f"<noscript><p>Please enable JavaScript. {ONE}</p><p>{club}</p></noscript>"
+    assert texts(markup) == [ONE, club]
 
 
 def test_a_carts_form_is_content_and_a_sign_up_form_is_not():
@@ -136,6 +180,44 @@ HEAD = "<table><tr><th>Year<th>Gold<th>Silver"
 )
 def test_a_cell_stays_in_its_row_and_column(rows, expected):
     assert texts(HEAD + rows) == ["Year | Gold | Silver", *expected]
+
+
+def links(*names):
+    return [f'<a href="/{name}">{name}</a>' for name in names]
+
+
+@pytest.mark.parametrize(
+    ("rows", "last"),
+    [
+        (f"{HEAD}<tr><td>" + "<td>".join(links("2019", "Ann", "Bob")), "2019 | Ann | Bob"),
+        (f"{HEAD}<tr><td>2019<td>" + "<br>".join(links("Al", "Bo", "Cy")), "2019 | Al; Bo; Cy"),
+        (f"{HEAD}<tr><td>2019<td><ul><li>A<li>B<li>C<li>D<li>E</ul>", "2019 | A; B; C; D; E"),
+        (f"{HEAD}<tr><td>2019<td>Ann<td class=comments>none", "2019 | Ann | none"),
+        (f"{HEAD}<tr><td rowspan='2;'>2019<td>Ann<tr><td>Bob", "2019 | Bob"),
+        (f"{HEAD}<tr><td>1<td>A<tr><th>Year<th>Oak<th>Elm<tr><td>2<td><td>B", "2 | Elm: B"),
+        (f"{HEAD}<tr><td>1<td>4<tr><th>Sum<th>4<th>0<tr><td>2<td><td>B", "2 | Silver: B"),
+        (f"{HEAD}<tr><td colspan=3><b>Men</b><tr><td>2019<td>Al", "Men | 2019 | Al"),
+        ("<tr><td><b>Year</b><td><b>Gold</b><td><b>Tin</b><tr><td>2<td><td>B", "2 | Tin: B"),
+        ("<tr><td><b>Age</b> 3<td><b>Sex</b> f<td><b>Kin</b> 0<tr><td>2<td><td>B", "2 | | B"),
+    ],
+)
+def test_a_row_under_headers_is_whole_and_has_the_right_ones(rows, last):
+    assert texts(f"<table>{rows}</table>")[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ('10<span style="vertical-align: super">6</span> cells', "10^6 cells"),
+        ('<span>Ann Lee</span><span class="sup">1</span> wrote', "Ann Lee wrote"),
+        ("Wei XU<sup>2</sup> wrote", "Wei XU wrote"),
+        ("<math><msup><mn>10</mn><mrow><mo>-</mo><mn>6</mn></mrow></msup></math> m", "10^-6 m"),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math> cup", "1/2 cup"),
+        ("Now <del>12</del><ins>10</ins> euros", "Now 12 10 euros"),
+    ],
+)
+def test_figures_and_marks_that_touch_are_told_apart(markup, text):
+    assert texts(f"<p>{markup}</p>") == [text]
 
 
 def test_a_table_without_headers_keeps_its_gaps():

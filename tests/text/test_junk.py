@@ -68,7 +68,16 @@ def test_an_entitys_name_is_no_notice():
 WORDS = [a + b + c for a in "bdfgklmp" for b in ("ar", "el", "in", "os", "ut") for c in "aeiouy"]
 
 
-@pytest.mark.parametrize("texts", [WORDS, [" ".join(WORDS)], [", ".join(WORDS)]])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        WORDS,
+        [" ".join(WORDS)],
+        [", ".join(WORDS)],
+        [" ".join(WORDS[n : n + 10]) for n in range(0, len(WORDS), 10)],
+        [f"{n}. {word}" for n, word in enumerate(WORDS)],
+    ],
+)
 def test_a_page_that_is_only_a_list_of_words_is_junk(texts):
     assert verdict("Words", "Ada Lovelace", *texts) == "spam"
 
