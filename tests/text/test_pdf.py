@@ -99,6 +99,19 @@ def test_right_to_left_text_is_in_reading_order(letters, drawn, expected):
     assert texts(pdf([(drawn, 700)], letters=letters)) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("before", "raised", "after", "expected"),
+    [
+        ("We grew 10", "6", " cells.", "We grew 10^6 cells."),
+        ("Ann Lee", "1,2", ", Bo Chan", "Ann Lee, Bo Chan"),
+        ("On the 4", "th", " of May", "On the 4th of May"),
+    ],
+)
+def test_raised_text_does_not_join_its_word(before, raised, after, expected):
+    drawn = f"({before}) Tj /F 7 Tf 4 Ts ({raised}) Tj /F 10 Tf 0 Ts ({after}) Tj"
+    assert texts(pdf([], content=f"BT /F 10 Tf 50 700 Td {drawn} ET".encode())) == [expected]
+
+
 def test_form_values_follow_their_labels():
     fields = [
         "/FT/Tx/T(f1)/V(Ann Lee)/Rect[150 696 300 712]",

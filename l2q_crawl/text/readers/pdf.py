@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing
 from ctypes import create_string_buffer
+from functools import partial
 from itertools import pairwise
 from statistics import median, mode
 
@@ -19,6 +20,7 @@ from l2q_crawl.text.readers.pdf_columns import in_reading_order
 from l2q_crawl.text.readers.pdf_forms import with_form_values
 from l2q_crawl.text.readers.pdf_glyphs import Glyph, stretches, with_accents
 from l2q_crawl.text.readers.pdf_layout import BROKEN_WORD, PrintedLine, blocks_of
+from l2q_crawl.text.readers.pdf_superscripts import with_superscripts
 
 _LAST_HYPHEN = 2  # PDFium's code for one at the end of a line; it leaves out the break after it
 _BOLD_FONT = re.compile(rb"bold|black|medi|cmbx", re.IGNORECASE)
@@ -47,7 +49,8 @@ def _title(file: pypdfium2.PdfDocument) -> str:
 
 def _pieces(page: pypdfium2.PdfTextPage) -> Iterator[PrintedLine]:
     """The page's lines, cut at every gap that might part columns or cells."""
-    for line in _lines(with_accents(list(_glyphs(page)))):
+    visible = with_superscripts(with_accents(list(_glyphs(page))), partial(_font_size, page))
+    for line in _lines(visible):
         size = median(_font_size(page, glyph.index) for glyph in _samples(line))
         for text, glyphs in stretches(line, size):
             samples = _samples(glyphs)
