@@ -32,7 +32,7 @@ def check_can_render(settings: BaseSettings) -> None:
 
 
 class Renderer:
-    """The extension to which the spider shows each page that has little text."""
+    """The extension that renders empty shells in a browser, or counts them if it has none."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -66,8 +66,8 @@ class Renderer:
     def _report(self) -> None:
         if not self._browser and (shells := self._crawler.stats.get_value("l2q/pages/shells")):
             logger.warning(
-                "%d pages needed a browser, as their text comes from JavaScript. To read them, "
+                "%s needed a browser to run JavaScript. To read such pages, "
                 "%s and pass -s L2Q_RENDER=True",
-                shells,
+                "1 page" if shells == 1 else f"{shells} pages",
                 _INSTALL,
             )

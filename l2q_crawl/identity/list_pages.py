@@ -39,7 +39,7 @@ def proper_name(headline: str) -> str:
 def entry_of(
     paragraphs: Sequence[Paragraph], in_text: set[int], under_heading: set[int]
 ) -> list[int] | None:
-    """The entity's paragraphs if the page is a list, given those that its name is in or over."""
+    """The entity's paragraphs if the page is a list, given those whose text or heading names it."""
     return _section(paragraphs, in_text, under_heading) or _rows(paragraphs, in_text, under_heading)
 
 
@@ -89,7 +89,7 @@ def _section(
 def _rows(
     paragraphs: Sequence[Paragraph], in_text: set[int], under_heading: set[int]
 ) -> list[int] | None:
-    """A list with a paragraph for each entity, which any that start with no name continue."""
+    """A list with a paragraph for each entity. One that starts with no name continues an entry."""
     if not in_text or len(paragraphs) <= _FEWEST_OTHERS:
         return None
     own = _introduced_rows(paragraphs, in_text)
@@ -97,12 +97,19 @@ def _rows(
     others = {lead for n, lead in enumerate(leads) if lead and n not in in_text}
     if len(others) < max(_FEWEST_OTHERS, (len(paragraphs) - len(in_text)) / 2, len(in_text)):
         return None
-    kept = set(under_heading)
+    kept, job_titles = set(under_heading), _job_titles(leads, in_text)
     for n, paragraph in enumerate(paragraphs):
         goes_on = n - 1 in kept and paragraph.heading == paragraphs[n - 1].heading
-        if n in in_text or (goes_on and not leads[n]):
+        if n in in_text or (goes_on and (not leads[n] or n in job_titles)):
             kept.add(n)
     return sorted(kept)
+
+
+def _job_titles(leads: list[str], in_text: set[int]) -> set[int]:
+    """The second lines of entries, if several open with two lines that look like names."""
+    shapes = "".join("N" if lead or k in in_text else "-" for k, lead in enumerate(leads))
+    seconds = {found.start() + 1 for found in re.finditer("(?<!N)NN-", shapes)}
+    return seconds if len(seconds) > _FEWEST_OTHERS else set()
 
 
 def _introduced_rows(paragraphs: Sequence[Paragraph], in_text: set[int]) -> set[int]:

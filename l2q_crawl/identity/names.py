@@ -91,6 +91,8 @@ class Name:
         """Whether the host or path spells the name. A query string only asks for it."""
         parts = words(plain(unquote("/".join(_address(url)))))
         spaced, joined = f" {' '.join(parts)} ", "".join(parts)
+        if self._other_model and any(_is_variant(slug, spaced) for _, slug, _ in self._slugs):
+            return False
         return any(
             f" {apart} " in spaced or slug in parts or (is_long and slug in joined)
             for apart, slug, is_long in self._slugs
@@ -152,6 +154,13 @@ def _parts(name: str) -> tuple[str, str, str]:
     return name, "", ""
 
 
+def _is_variant(slug: str, path: str) -> bool:
+    """Whether a path's words name only other models: "pixel 80" or "pixel 8 pro" for "pixel8"."""
+    name = " ?".join(map(re.escape, slug))
+    other = rf"\d| ?(?i:{spelling.VARIANT}) "
+    return bool(re.search(name, path)) and not re.search(rf"{name}(?!{other})", path)
+
+
 def _initials(names: str) -> str:
     return "".join(word[0] for word in words(names))
 
@@ -159,6 +168,8 @@ def _initials(names: str) -> str:
 def _key(form: str) -> str:
     """Letters that every mention holds, so that most text is never matched against a pattern."""
     parts = [part for part in spelling.tokens(form) if not spelling.has_synonym(part)]
+    if spelling.model(form):  # "SD980" is also written "SD 980"
+        parts = re.findall(r"\d+", form)
     return spelling.root(parts[-1]) if parts else ""
 
 

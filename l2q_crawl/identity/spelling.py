@@ -24,6 +24,13 @@ _LEGAL_FORM = re.compile(rf"{LEGAL_SUFFIX}$|株式会社|(?:股份)?有限公司
 _SYLLABLE = re.compile(r"(?i)(?=.*[aeiouy])[a-z]{1,3}")
 _NUMERAL = re.compile(r"[IVX]+")
 _MODEL_CODE = re.compile(r"[A-Za-z][A-Za-z-]*\d[\w-]*")
+VARIANT = r"Pro|Max|Plus|Ultra|Mini|Lite|Ti|XL|FE|SE|Mark I[IV]+"  # each makes another model
+# In "Ultra-thin" and "Ultra High-end", the word only describes the product.
+_NO_VARIANT = rf"(?!\+|(?<=\d)\.\d| (?-i:(?:{VARIANT}|{VARIANT.upper()}|mini)\b(?! ?\w*-[a-z])))"
+_CODE_PART = re.compile(r"[^\W\d_]+(?=\d{3})|[^\W_]+")  # "SD 980" is SD980, but "a 4" is no A4
+# Shapes that the name parser's lists miss: "Univ.-Prof. Dr. h.c." and "FREng".
+_DOTTED_TITLES = re.compile(r"^(?:\w{2,}\.[ -]+)*(?:Dr|Prof)\.(?:[ -]+(?:Dr\.|[a-z.]+\.))* ")
+_POST_NOMINALS = re.compile(r",? [A-Z]{2,3}[a-z]{1,4}(?:,? [A-Z]{2}\w*)*$")
 _parsed = lru_cache(4096)(nameparser.parse)
 _SYNONYMS = [("saint", "st"), ("mount", "mt"), ("fort", "ft"), ("and", "&")]
 _SAME = {word: f"(?:{'|'.join(group)})" for group in _SYNONYMS for word in group}
@@ -87,12 +94,15 @@ def _without_legal_form(name: str) -> str:
     # "Sa" and "Teo" are family names too, and "Spa" is a word.
     is_word = _SYLLABLE.fullmatch(tail) and (tail.istitle() or name.isupper() or name.islower())
     has_form = base and name.startswith(base) and re.search(r"\w", tail) and not is_word
-    return _LEGAL_FORM.sub("", base if has_form else name)
+    # The library leaves the "(Pty" of "(Pty) Ltd".
+    return _LEGAL_FORM.sub("", re.sub(r" \(\w+$", "", base) if has_form else name)
 
 
 def _without_credentials(name: str) -> str:
     if len(name.split()) < 3:
         return name
+    short = _POST_NOMINALS.sub("", _DOTTED_TITLES.sub("", name))
+    name = short if is_personal(short) else name
     parsed = _parsed(name)
     rest = name.removeprefix(parsed.title) if "." in parsed.title else name
     # A numeral tells a son from his father, and a sequel from the original.
@@ -120,7 +130,11 @@ def phrase(name: str, *, inflected: bool = False) -> str:
     body = _GAP.join(_word(part, inflected) for part in parts)
     before = "" if _IS_JOINED.match(parts[0]) else f"(?<!{_LETTER})"
     after = "" if _IS_JOINED.match(parts[-1]) else rf"(?!{_LETTER}|\+\+|#)"
-    return before + body + after
+    return before + body + after + (_NO_VARIANT if len(parts) > 1 and _has_digit(name) else "")
+
+
+def _has_digit(name: str) -> bool:
+    return any(map(str.isdigit, name))
 
 
 def _word(token: str, inflected: bool) -> str:
@@ -162,9 +176,15 @@ def model(name: str) -> str:
     brand, *rest = name.split()
     if not rest or not _MODEL_CODE.fullmatch(rest[-1]) or not tokens(brand):
         return ""
-    code = _GAP.join(map(regex.escape, tokens(rest[-1])))
-    ending = rf"(?:(?![IVX]+\b)\p{{L}}{{2,3}})?(?!{_LETTER})"
-    return rf"{phrase(brand)}(?: [\p{{L}}-]+){{0,3}}[ -]{code}{ending}"
+    code = _GAP.join(_CODE_PART.findall(rest[-1]))
+    ending = rf"(?:(?![IVX]+\b)\p{{L}}{{2,3}})?(?!{_LETTER}){_NO_VARIANT}"
+    makers = "|".join(map(phrase, [brand, *filter(_is_product_line, rest[:-1])]))
+    return rf"(?:{makers})(?: [\p{{L}}-]+){{0,3}}[ -]{code}{ending}"
+
+
+def _is_product_line(word: str) -> bool:
+    """A word such as "PowerShot" tells the brand by itself."""
+    return len(word) > 4 and word.isalpha() and word[0].isupper()
 
 
 def is_personal(name: str) -> bool:

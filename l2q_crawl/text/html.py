@@ -13,6 +13,7 @@ from l2q_crawl.text.html_embedded import metadata_of, unshown_lines
 from l2q_crawl.text.html_lines import Markup, read_lines
 from l2q_crawl.text.html_main import with_main_marked
 from l2q_crawl.text.html_model import Line, Region
+from l2q_crawl.text.html_recommendations import without_recommendations
 from l2q_crawl.text.json_ld import Record, records_of, type_of
 
 _LONGEST_HEADING = 200  # characters; a longer one is a tag left open, or used for its font
@@ -37,7 +38,7 @@ def read_html(markup: str) -> Document:
     for block in blocks:
         if len(block.text) > _LONGEST_HEADING:
             block.level = 0
-    kept = _without_menus(_without_chrome(blocks))
+    kept = _without_menus(without_recommendations(_without_chrome(blocks)))
     # Where markup is silent, a menu shows by its lines having been dropped.
     content = {id(block) for block in kept}
     menu = "\n".join(block.text for block in blocks if block.links and id(block) not in content)

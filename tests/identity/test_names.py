@@ -35,6 +35,7 @@ def test_case_12_odd_names_are_recognised(name, text):
         ("李飞飞", "李明坐飞机飞走了"),
         ("Bo Li", "Bo Lin and Jumbo Li met."),
         ("AT&T", "We met at T junction."),
+        ("Audi A4", "Audi has a 4-door car."),
         ("!!!", "What a show!!!"),
         ("C-3PO", "Vitamin C and 3PO."),
     ],
@@ -58,6 +59,11 @@ def test_case_12_their_lookalikes_are_not(name, text):
         ("Acme S.r.l.", "Shares of Acme rose."),
         ("Acme Sdn. Bhd.", "Shares of Acme rose."),
         ("Canon PowerShot SD980", "The Canon SD980IS is small."),
+        ("Canon PowerShot SD980", "The PowerShot SD 980 is small."),
+        ("Pixel 8", "Pixel 8 Ultra-thin Phone"),
+        ("Univ.-Prof. Dr. h.c. Jane Smith", "We thank Jane Smith."),
+        ("Jane Smith CEng MICE", "We thank Jane Smith."),
+        ("Acme Looms (Pty) Ltd", "Shares of Acme Looms rose."),
         ("Jane Smith", "We thank Jane Q. Smith."),
         ("Jane Q. Smith", "We thank Jane Smith."),
         ("Jane Smith", "Smith, Jane (2020)"),
@@ -124,3 +130,14 @@ def test_the_name_may_be_an_alias_or_stand_in_the_title_or_address_alone():
         assert verdict(entity, "She won.", url) is Attribution.OWN
     for url in ["https://a.example/?q=jane+smith", "https://uni.example/~jsm/", "http://[bad"]:
         assert verdict(entity, "She won.", url) is Attribution.STRANGER
+
+
+@pytest.mark.parametrize("other", ["Pixel 8 Pro", "Pixel 8+", "Pixel 8.5", "Pixel 80"])
+def test_a_variant_of_a_model_is_another_product(other):
+    assert verdict("Pixel 8", f"The {other} is light.") is Attribution.STRANGER
+    assert verdict(other, f"The {other} is light.") is Attribution.OWN
+
+
+def test_so_is_a_variant_in_an_address():
+    assert verdict("Pixel 8", "Light.", "https://a.example/pixel-8-review") is Attribution.OWN
+    assert verdict("Pixel 8", "Light.", "https://a.example/pixel-8-pro") is Attribution.STRANGER

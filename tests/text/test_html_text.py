@@ -128,6 +128,18 @@ def test_noscript_loses_only_its_call_for_javascript():
     assert texts(markup) == [ONE, club]
 
 
+@pytest.mark.parametrize(
+    "others",
+    [
+        "<h2>Customers also bought</h2><p>Loom 2<p>$19<h2>Notes</h2>",
+        "<p>Frequently bought together</p><ul><li>Loom 2, $19<li>Oil, $2</ul>",
+        "<div><div><h2>Similar items</h2></div><div><h3>Loom 2</h3>$19</div><p>Oil</div>",
+    ],
+)
+def test_a_list_of_other_products_is_left_out(others):
+    assert texts(f"<h1>Loom</h1><p>{ONE}</p>{others}<p>{TWO}") == [ONE, TWO]
+
+
 def test_a_carts_form_is_content_and_a_sign_up_form_is_not():
     forms = f'<form><p>{ONE}<input name="qty"></form><form><p>Join us<input type="email"></form>'
     assert texts(BODY + forms) == [*texts(BODY), ONE]
