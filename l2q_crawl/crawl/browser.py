@@ -41,7 +41,7 @@ _QUIET = 0.5  # seconds without a request or new text, after which a page is don
 _QUIET_WITHOUT_TEXT = 2
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
 _ARGUMENTS = (
-    "--host-resolver-rules=MAP * ~NOTFOUND",  # also of addresses, and of the proxy
+    "--host-resolver-rules=MAP * ~NOTFOUND",  # this fails IP addresses and the proxy too
     "--proxy-server=http://none.invalid",
     "--proxy-bypass-list=<-loopback>",
     # WebRTC's UDP asks no resolver. Chromium and its headless shell name this differently.

@@ -17,7 +17,7 @@ _AT_ONCE = 3  # seconds, in which nobody reads a page
 
 
 class RefreshMiddleware(MetaRefreshMiddleware):
-    """Scrapy's would also leave an article that sends idle readers to the front page."""
+    """Follows a refresh as Scrapy does, unless an article sends idle readers elsewhere."""
 
     def process_response(self, request: Request, response: Response) -> Any:  # type: ignore[override]
         outcome = super().process_response(request, response)
@@ -36,4 +36,4 @@ def _is_meant_to_be_read(response: Response, target: str) -> bool:
         document, _ = read_document(response.body, headers_of(response).get("content-type", ""))
     except Unreadable:
         return False
-    return not only_forwards(document, response.url, target)
+    return not only_forwards(document, response.url, target, delay)

@@ -11,7 +11,7 @@ from l2q_crawl.text.documents import Cell, Link
 from l2q_crawl.text.html_inline import LABEL_TAGS, Element, Spacing, is_raised, protected_address
 from l2q_crawl.text.html_links import LinkCollector
 from l2q_crawl.text.html_model import Box, Line, Region
-from l2q_crawl.text.html_roles import BLOCK_TAGS, HEADING_LEVELS, Role, role_of, sells
+from l2q_crawl.text.html_roles import BLOCK_TAGS, HEADING_LEVELS, Role, is_buy_label, role_of, sells
 from l2q_crawl.text.html_streams import with_streamed_blocks
 from l2q_crawl.text.html_tables import Table
 from l2q_crawl.text.limits import DEEPEST_NESTING, MOST_PARAGRAPHS, Refusal, Unreadable, check_size
@@ -30,13 +30,16 @@ _LABELLED = re.compile(
     r"([^\W\d_][^\s:：,]{0,24}(?: [^\s:：,]{1,24}){0,3}) ?(?:: |：|:$)(.{0,200})"
 )
 _ASKS_FOR_SCRIPTS = re.compile(
-    r"^(?=.*(?:java ?script|\bjs\b|scripts\b|your browser|flash player))"
+    r"^(?=.*(?:java ?script|\bjs\b|scripts\b|your browser|flash player|\bframes\b))"
     r".*(?:abled?\b|enabl|a[ck]tiv(?!it)|browser|habilit|install|\bneed|requi|support(?:ed)?\b|"
     r"\bturn|without|включ|启用|有効)",
     re.IGNORECASE,
 )
-_ADVICE = re.compile(r"script|browser|\b(?:js|you|your|please|site|website)\b", re.IGNORECASE)
+_ADVICE = re.compile(
+    r"script|browser|frames|\b(?:js|you|your|please|site|website)\b", re.IGNORECASE
+)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?]) ")
+_NOFRAMES = re.compile(r"<(/?)(?:noframes|NOFRAMES|NoFrames)\b")
 _ISOTOPE = re.compile(r"(?:[CFHINOPSU]|He|Li)\b(?! ?[a-z]*[A-Z][a-z]|\.)")
 # An enum is slow to ask, and these are needed for every element.
 _HIDDEN, _LINK, _CONTACT = Role.HIDDEN, Role.LINK, Role.CONTACT
@@ -66,7 +69,9 @@ def read_lines(markup: str) -> Markup:
     collector = _Collector("email-protection" in markup or "data-cfemail" in markup)
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
     # As bytes, because lxml refuses a string that declares an encoding.
-    markup = with_formulas_on_one_line(_with_comments_closed(markup))
+    # The parser would give the markup in a `noframes` as text.
+    markup = _NOFRAMES.sub(r"<\1noscript", _with_comments_closed(markup))
+    markup = with_formulas_on_one_line(markup)
     parser.feed(with_streamed_blocks(markup.encode(errors="replace")))
     parser.close()
     return Markup(
@@ -211,6 +216,8 @@ class _Collector:
         if self._hidden_depth:
             if self._hidden_parts is not None:
                 self._hidden_parts.append(text)
+            elif self._region and self._region.is_form:
+                self._region.sells |= is_buy_label(text)
         elif not self._parts and text.isspace():
             return
         elif self._pre_depth:
@@ -264,7 +271,7 @@ class _Collector:
             self._raised = raised
 
     def _drop_script_notice(self) -> None:
-        """A `noscript` that asks for JavaScript is no part of what the page says."""
+        """A request for JavaScript or for frames is no part of what the page says."""
         if (start := self._noscript_from) is not None:
             text = _tidy(self._parts[start:])
             if len(text) <= _LONGEST_NOTICE and _ASKS_FOR_SCRIPTS.match(text):

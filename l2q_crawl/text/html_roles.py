@@ -28,7 +28,8 @@ BLOCK_TAGS = frozenset(HEADING_LEVELS) | _set(
 )
 
 _HIDDEN_TAGS = _set(
-    "audio canvas datalist iframe rp rt script select style svg template textarea title video"
+    "audio canvas datalist iframe noembed rp rt script select style svg template textarea title "
+    "video"
 )
 _HIDDEN_CLASSES = _set("screen-reader-text skip-link sr-only visually-hidden visuallyhidden")
 _HIDING_ATTRIBUTES = _set("hidden style")
@@ -37,6 +38,10 @@ _CONTACT_LINK = re.compile(r"mailto:[^?]|tel:", re.IGNORECASE)
 _CART = re.compile(
     r"(?<![a-z])(?:(?:add_?to)?(?:cart|basket|bag)|buy|panier|product|qty|quantity|sku|warenkorb)"
     r"(?![a-z])",
+    re.IGNORECASE,
+)
+_BUY_LABEL = re.compile(
+    r"\s*+(?:add to (?:\w+ )?(?:cart|basket|bag)|buy now|in den warenkorb|ajouter au panier)\b",
     re.IGNORECASE,
 )
 
@@ -107,6 +112,11 @@ def sells(tag: str, attributes: Mapping[str, str]) -> bool:
     """Whether a form, or a control in it, is for buying something."""
     names = ("action", "class", "id") if tag == "form" else ("name", "class", "value")
     return _CART.search(" ".join(attributes.get(name, "") for name in names)) is not None
+
+
+def is_buy_label(text: str) -> bool:
+    """Whether a button with this text buys something."""
+    return _BUY_LABEL.match(text) is not None
 
 
 @lru_cache(maxsize=16_384)

@@ -179,7 +179,8 @@ def _span(value: str) -> int:
 def _are_entries(above: Line, line: Line) -> bool:
     """Whether two lines of a cell are items of a list, and not one text that wraps."""
     is_listed = line.box is not None and line.box.tag == "li" and line.box is not above.box
-    return above.text[-1].isalnum() and (is_listed or not (above.prose or line.prose))
+    is_next_link = line.links > 0 and not (above.prose or line.prose)
+    return above.text[-1].isalnum() and (is_listed or is_next_link)
 
 
 def _names_columns(row: _Row) -> bool:

@@ -16,6 +16,7 @@ _FULL_PAGE = 2000  # its frames are accessories
 _LONGEST_FORWARDING_NOTE = 800
 LITTLE_TEXT = 200
 
+_READING_TIME = 30  # seconds; a note that forwards its reader rarely waits so long
 _FEWEST_LINKS = 2  # of a page that is a list of links
 _SMALLEST_FRAME = 100  # pixels
 _PARSED = 2**19  # bytes, so that a huge page without text cannot hold up a crawl
@@ -108,11 +109,12 @@ def is_shell(document: Document, body: bytes) -> bool:
     return bool(is_blank or _EMPTY_ROOT.search(body[:_PARSED]))
 
 
-def only_forwards(document: Document, url: str, target: str) -> bool:
-    """Whether a page that refreshes to `target` says no more than that."""
+def only_forwards(document: Document, url: str, target: str, delay: float) -> bool:
+    """Whether a page that refreshes to `target` after `delay` seconds says no more than that."""
     if (length := text_length(document)) > _LONGEST_FORWARDING_NOTE:
         return False
     offered = (absolute(url, link.href) for link in document.links if not link.in_menu)
     # Articles send idle readers to the front page, and link to it as well.
     is_offered = target in offered and target != absolute(url, "/")
-    return length < LITTLE_TEXT or is_offered or _FORWARDING.search(document.text) is not None
+    is_brief = length < (LITTLE_TEXT if delay < _READING_TIME else LITTLE_TEXT // 2)
+    return is_brief or is_offered or _FORWARDING.search(document.text) is not None

@@ -78,6 +78,7 @@ def test_a_refresh_is_followed_unless_the_page_is_there_to_be_read(scripted, web
         refreshing("/note", 30, "/a", "Zed is elsewhere now."),
         refreshing("/long", 10, "/b", f"{article} Go to <a href=/b>our new pages</a>."),
         refreshing("/quick", 0, "/c", article),
+        refreshing("/brief", 60, "/front", f"{FOOD} {WINE}"),
     ]
     for path, text in {"/a": FOOD, "/b": WINE, "/c": STEW}.items():
         web.add(path, markup(f"<p>{text}"))
@@ -85,5 +86,11 @@ def test_a_refresh_is_followed_unless_the_page_is_there_to_be_read(scripted, web
 
     delivered = texts(scripted(entity="Zed", queries=1))
 
-    assert [delivered[url] for url in urls] == [[article], [FOOD], [WINE], [STEW]]
+    assert [delivered[url] for url in urls] == [
+        [article],
+        [FOOD],
+        [WINE],
+        [STEW],
+        [f"{FOOD} {WINE}"],
+    ]
     assert "/front" not in web.downloads

@@ -140,6 +140,16 @@ def test_a_list_of_other_products_is_left_out(others):
     assert texts(f"<h1>Loom</h1><p>{ONE}</p>{others}<p>{TWO}") == [ONE, TWO]
 
 
+def test_noframes_is_read_as_markup_without_its_call_for_frames():
+    inner = f"<body><p>This page uses frames, but they are not supported.</p><p>{ONE}</p></body>"
+    assert texts(f"<frameset><frame src=a><NOFRAMES>{inner}</NOFRAMES></frameset>") == [ONE]
+
+
+def test_a_carts_form_may_show_only_by_its_button():
+    form = "<form><p>Made of oak.</p><button><b>Add to basket</b></button></form>"
+    assert texts(f"<p>{ONE}</p>{form}") == [ONE, "Made of oak."]
+
+
 def test_a_carts_form_is_content_and_a_sign_up_form_is_not():
     forms = f'<form><p>{ONE}<input name="qty"></form><form><p>Join us<input type="email"></form>'
     assert texts(BODY + forms) == [*texts(BODY), ONE]
@@ -204,6 +214,7 @@ def links(*names):
         (f"{HEAD}<tr><td>" + "<td>".join(links("2019", "Ann", "Bob")), "2019 | Ann | Bob"),
         (f"{HEAD}<tr><td>2019<td>" + "<br>".join(links("Al", "Bo", "Cy")), "2019 | Al; Bo; Cy"),
         (f"{HEAD}<tr><td>2019<td><ul><li>A<li>B<li>C<li>D<li>E</ul>", "2019 | A; B; C; D; E"),
+        (f"{HEAD}<tr><td>2019<td><a href=/a>Ann<br>Lee</a>", "2019 | Ann Lee"),
         (f"{HEAD}<tr><td>2019<td>Ann<td class=comments>none", "2019 | Ann | none"),
         (f"{HEAD}<tr><td rowspan='2;'>2019<td>Ann<tr><td>Bob", "2019 | Bob"),
         (f"{HEAD}<tr><td>1<td>A<tr><th>Year<th>Oak<th>Elm<tr><td>2<td><td>B", "2 | Elm: B"),
