@@ -48,7 +48,7 @@ def choose(store: Store, entity_id: str, numbers: Collection[int]) -> None:
     """Give the entity the pages of these candidates, and take those of the others from it."""
     candidates = stored_candidates(store, entity_id)
     if unknown := set(numbers) - {candidate.number for candidate in candidates}:
-        raise ConfigError(f"there is no candidate {min(unknown)}; the name has {len(candidates)}")
+        raise ConfigError(f"there is no candidate {min(unknown)}; the list has {len(candidates)}")
     # A page that was rejected on its own stays so.
     said = choices_of(store, entity_id)
     standing = (address_of(url) for c in candidates if c.status != "rejected" for url in c.pages)
