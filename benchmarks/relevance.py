@@ -20,6 +20,8 @@ from statistics import mean
 from urllib.parse import unquote, urljoin, urlsplit
 
 from l2q_crawl.aspects.described import DescribedClassifier
+from l2q_crawl.harvest.own_text import own_text
+from l2q_crawl.harvest.pages import EntityPages
 from l2q_crawl.text.corpus import by_entity, read_corpus
 from l2q_crawl.text.documents import Document, Origin
 from l2q_crawl.text.entities import Entity
@@ -71,7 +73,10 @@ def score(
             if number % size == 0:
                 model = DescribedClassifier(descriptions, ENGLISH).weighing(precision)
             kept, right = Counter[str](), Counter[str]()
-            for document, aspects in row.pages:
+            seen = EntityPages(row.entity, {})
+            for page, aspects in row.pages:
+                seen.pages[page.origin.url] = page
+                document = own_text(seen, page.origin.url, page, {})
                 found = {a for a, v in model.judge(document, row.entity).items() if v.relevant}
                 model.learn(document, row.entity)
                 kept.update(found)

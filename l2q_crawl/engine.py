@@ -187,7 +187,7 @@ class ManualHarvest:
         self._driver.veto()
 
     def _relevance(self, url: str, document: Document) -> list[str]:
-        self._verdicts[url] = document, self._judge(document)
+        self._verdicts[url] = self._driver.text_of(url), self._judge(document)
         return [self._aspect] if self._verdicts[url][1].relevant else []
 
     def _collect(self, documents: Mapping[str, Document | None]) -> None:

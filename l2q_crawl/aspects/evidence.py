@@ -14,7 +14,7 @@ from typing import NamedTuple
 from l2q_crawl.aspects import outline
 from l2q_crawl.aspects.descriptions import Descriptions, Strengths, strongest
 from l2q_crawl.aspects.outline import Passage, Section
-from l2q_crawl.aspects.sites import Block, SiteMemory
+from l2q_crawl.aspects.sites import SiteMemory
 from l2q_crawl.text.documents import Document, Origin, has_only_links
 from l2q_crawl.text.language import Language
 
@@ -49,7 +49,6 @@ _OPENING = 24
 _LONGEST_NAME = 3  # a longer label does not recur on other sites
 
 _LONGEST_MENU = 20  # links that are read
-_EDGE = 10  # paragraphs at either end of a page, where a site's template stands
 
 
 class Odds(NamedTuple):
@@ -62,7 +61,7 @@ class Evidence:
     key: int  # tells the page from the entity's others
     subject: Strengths  # what the page is about as a whole
     names: set[str]  # the stems of its short labels; "/" for a home page
-    blocks: list[Block]  # its texts that may be the site's, and not its own
+    blocks: list[str]  # the parts of its title, which may be the site's and not its own
     passages: list[tuple[Passage, list[Odds]]]
 
 
@@ -76,14 +75,13 @@ class EvidenceReader:
     site: SiteMemory
 
     def read(self, document: Document) -> Evidence:
-        origin, blocks = document.origin, _blocks(document)
+        origin, blocks = document.origin, outline.title_parts(document.title)
         key, steps = hash(origin.url or document.text), outline.address_steps(origin.url)
         is_home = bool(origin.url) and not steps
         is_own = origin.own_site or is_home or self._looks_like_own_site(document)
-        template = {b for b in blocks if is_own and self.site.recurs(b, key)}
-        titles = [b.text for b in blocks if b.place is None and b not in template]
+        titles = [part for part in blocks if not (is_own and self.site.recurs(part, key))]
         labels = [*titles, origin.link_text, *steps[-1:]]
-        sections = self._sections(document, template)
+        sections = self._sections(document)
         # A home page's labels name the whole site.
         subject = {} if is_home else self._subject(origin, [*labels, _top(sections)], steps[:-1])
         length = sum(section.length for section in sections)
@@ -99,14 +97,10 @@ class EvidenceReader:
             before += section.length
         return Evidence(key, subject, {"/"} if is_home else self._names(labels), blocks, passages)
 
-    def _sections(self, document: Document, template: set[Block]) -> list[Section]:
+    def _sections(self, document: Document) -> list[Section]:
         if has_only_links(document):
             return []
-        count = len(document.paragraphs)
-        skip = {block.place % count for block in template if block.place is not None}
-        placed = outline.under_headings(
-            document.paragraphs, skip if len(skip) < count else (), self._is_sought
-        )
+        placed = outline.under_headings(document.paragraphs, self._is_sought)
         return outline.sections_of(placed, self.words, self.language)
 
     def _is_sought(self, label: str) -> bool:
@@ -170,12 +164,6 @@ class EvidenceReader:
         short = [words for words in map(self.words, labels) if len(words) <= _LONGEST_NAME]
         plain = {word for words in short for word in words} - self.language.stop_words
         return set(self.language.stems([word for word in plain if word.isalpha()]))
-
-
-def _blocks(document: Document) -> list[Block]:
-    edge = min(_EDGE, len(document.paragraphs))
-    titles = [Block(None, part) for part in outline.title_parts(document.title)]
-    return titles + [Block(n, document.paragraphs[n].text) for n in range(-edge, edge)]
 
 
 def _top(sections: list[Section]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -88,9 +88,9 @@ def address_steps(url: str) -> list[str]:
 
 
 def under_headings(
-    paragraphs: Sequence[Paragraph], skip: Collection[int], is_sought: Callable[[str], object]
+    paragraphs: Sequence[Paragraph], is_sought: Callable[[str], object]
 ) -> Iterator[Placed]:
-    """The paragraphs whose numbers are not in `skip`, with the headings that markup leaves out.
+    """The paragraphs, with the headings that markup leaves out.
 
     Readers give a heading with nothing under it but further headings as a paragraph. A heading
     that is only bold, or comes from a file without markup, is a short line before a longer one.
@@ -102,8 +102,6 @@ def under_headings(
         following = paragraphs[min(number + 1, len(paragraphs) - 1)]
         if paragraph.heading != marked:
             outer, marked, line = "" if marked else outer, paragraph.heading, ""
-        if number in skip:
-            continue
         if not marked and following.heading and len(text) <= 2 * _LONGEST_LINE_HEADING:
             if len(_TITLE_BREAK.findall(text)) > 1:
                 continue  # a menu

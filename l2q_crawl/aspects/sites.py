@@ -1,8 +1,7 @@
-"""What an entity's earlier pages tell of its next one: the site's template, and its links."""
+"""What an entity's earlier pages tell of its next one: the site's name in titles, and its links."""
 
 from collections import OrderedDict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from l2q_crawl.aspects.descriptions import Strengths
 from l2q_crawl.text.documents import Link, Origin
@@ -10,16 +9,6 @@ from l2q_crawl.text.entities import Entity
 
 MOST_ENTITIES = 200  # the latest ones, as an entity's pages come close together
 MOST_ENTRIES = 1000  # of each kind, for one entity
-
-
-class Block(NamedTuple):
-    """A text that may belong to a site's template, where it would always stand in one place."""
-
-    place: int | None  # a paragraph's number from either end; None for a part of the title
-    text: str
-
-    def digest(self) -> int:
-        return hash(f"{self.place} {self.text}")  # as numbers, -1 and -2 have one hash
 
 
 class SiteMemory:
@@ -33,22 +22,22 @@ class SiteMemory:
     def is_new(self, page: int) -> bool:
         return page not in self._pages
 
-    def recurs(self, block: Block, page: int) -> bool:
-        """Whether another page had this text in this place."""
-        return self._blocks.get(block.digest(), page) != page
+    def recurs(self, block: str, page: int) -> bool:
+        """Whether another page had this part in its title."""
+        return self._blocks.get(hash(block), page) != page
 
     def subject_around(self, origin: Origin) -> Strengths | None:
         """The subject of the page in whose text the followed link stood. None if in a menu."""
         return self._links.get(hash((origin.link_text, origin.link_heading)))
 
     def note(
-        self, page: int, blocks: Iterable[Block], links: Iterable[Link], subject: Strengths
+        self, page: int, blocks: Iterable[str], links: Iterable[Link], subject: Strengths
     ) -> None:
         if len(self._pages) < MOST_ENTRIES:
             self._pages.add(page)
         for block in blocks:
             if len(self._blocks) < MOST_ENTRIES:
-                self._blocks.setdefault(block.digest(), page)
+                self._blocks.setdefault(hash(block), page)
         for link in links:
             if not link.in_menu and len(self._links) < MOST_ENTRIES:
                 self._links.setdefault(hash((link.text, link.heading)), subject)

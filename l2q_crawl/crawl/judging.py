@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from l2q_crawl.aspects.verdicts import Verdict
 from l2q_crawl.crawl.components import job_of
 from l2q_crawl.crawl.feeds import withheld
 from l2q_crawl.crawl.idle import IdleQueue
@@ -17,10 +18,12 @@ from l2q_crawl.crawl.items import fill, item_of
 from l2q_crawl.crawl.offers import OfferedPage, on_offer
 from l2q_crawl.crawl.verdicts import AlreadyJudged, OtherEntity, Undecided, Unusable
 from l2q_crawl.harvest.losses import Loss
+from l2q_crawl.harvest.own_text import own_text
 from l2q_crawl.harvest.pages import Lost, Offer, Page, PageVerdict
 from l2q_crawl.harvest.relevance import RelevanceCheck
 from l2q_crawl.harvest.state import EntityState
 from l2q_crawl.harvest.tasks import Judge, Judged
+from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
 
 
@@ -46,8 +49,7 @@ class PipelineJudge:
         await self._idle.wait()
         items: dict[str, Any] = {}
         failed = False
-        classify = partial(self._relevance.judge, scores=state.history.scores_of(offer.url))
-        copies = ItemCopies(_with_item(offer.page), classify)
+        copies = ItemCopies(_with_item(offer.page), partial(self._classify, state, offer.url))
         for aspect in state.harvests:
             item = _named(copies.new(), offer, state.entity, aspect)
             page = OfferedPage(state.pages, offer.url, aspect, offer.query, copies)
@@ -66,6 +68,12 @@ class PipelineJudge:
             elif not isinstance(answer, Exception):
                 items[aspect] = answer
         return Loss.ERROR if failed and not items else PageVerdict(frozenset(items), items)
+
+    def _classify(
+        self, state: EntityState, url: str, document: Document, entity: Entity
+    ) -> dict[str, Verdict]:
+        scores = state.history.scores_of(url)
+        return self._relevance.judge(own_text(state.pages, url, document, scores), entity, scores)
 
     async def _ask(self, item: Any, offer: Offer, withhold: bool) -> Any:
         """The item as delivered, the `DropItem` that turned it down, or a pipeline's failure."""

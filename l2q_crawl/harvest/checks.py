@@ -6,6 +6,7 @@ A crawl runs them as item pipelines, so that a user can move them or add others.
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
+from l2q_crawl.harvest.own_text import own_text
 from l2q_crawl.harvest.pages import EntityPages, Lost, Offer, PageVerdict
 from l2q_crawl.identity.candidates import Candidate
 from l2q_crawl.identity.check import Attribution, NamesakeCheck
@@ -23,7 +24,8 @@ def judge_page(
         return junk.value
     if other := check_identity(pages, offer.url, listed):
         return other
-    return PageVerdict(frozenset(relevance(offer.url, pages.excerpts.get(offer.url, document))))
+    document = own_text(pages, offer.url, pages.excerpts.get(offer.url, document), {})
+    return PageVerdict(frozenset(relevance(offer.url, document)))
 
 
 def check_identity(pages: EntityPages, url: str, listed: Collection[str]) -> PageVerdict | None:

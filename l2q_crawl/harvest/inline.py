@@ -90,6 +90,7 @@ class InlineDriver(Hooks):
         )
         self._searches: deque[Search] = deque()
         self._started = False
+        self._pages = EntityPages(entity, {})  # until the coordinator shows its own
 
     def next_query(self) -> SearchQuery | None:
         """The same query until it is answered, and None once all harvests are over."""
@@ -117,6 +118,10 @@ class InlineDriver(Hooks):
 
     def veto(self) -> None:
         self._carry_out(self._coordinator.handle(SearchVetoed(self._take_search())))
+
+    def text_of(self, url: str) -> Document:
+        """The entity's part of a page, with the template that its relevance is judged without."""
+        return self._pages.excerpts.get(url, self._pages.pages[url])
 
     def _revise_earlier_pages(self, state: EntityState) -> None:
         """A caller may now have read a page that it lost before, or have a verdict of its own."""
@@ -157,6 +162,7 @@ class InlineDriver(Hooks):
         return PageRead(task, Page(None, document, url, time.time()))
 
     def _judge(self, pages: EntityPages, offer: Offer) -> PageVerdict | Lost:
+        self._pages = pages
         if offer.url in self._given:
             self.verdicts[offer.url] = PageVerdict(self._given[offer.url])
         else:

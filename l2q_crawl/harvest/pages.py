@@ -147,6 +147,10 @@ class EntityPages:
     def aspects_of(self, url: str) -> frozenset[str]:
         return self._verdicts[url].aspects if url in self._verdicts else frozenset()
 
+    def is_others(self, url: str) -> bool:
+        """Whether the page was found to be about another entity."""
+        return url in self._verdicts and self._verdicts[url].other
+
     def has_relevant(self, aspect: str) -> bool:
         return any(aspect in verdict.aspects for verdict in self._verdicts.values())
 

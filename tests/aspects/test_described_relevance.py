@@ -122,18 +122,13 @@ def test_us_in_about_us_is_no_word_of_the_description(model):
     assert not found(model, page(title="Contact us", path="c"))
 
 
-def test_what_every_page_of_a_site_says_counts_once(model):
+def test_what_every_title_of_a_site_says_counts_once(model):
     def sister(path, text):
-        return page(f"<p>{text}<p>Restaurant: open daily", "Zedwick Inn | Fine rooms", path)
+        return page(f"<p>{text}", "Zedwick Inn | Fine rooms", path)
 
-    assert found(model, sister("a.html", PLAIN)).keys() == {"food", "rooms"}
+    assert found(model, sister("a.html", PLAIN)).keys() == {"rooms"}
     assert found(model, sister("b.html", OTHER)) == {}
-    assert found(model, sister("a.html", PLAIN)).keys() == {"food", "rooms"}
-
-
-def test_an_entry_that_another_page_quotes_stays_on_its_own_page(model):
-    found(model, page(f"<p>{OTHER}<p>{PLAIN}", path=""))
-    assert found(model, page(f"<p>{PLAIN}<p>Soup", path="food.html")) == {"food": [PLAIN, "Soup"]}
+    assert found(model, sister("a.html", PLAIN)).keys() == {"rooms"}
 
 
 def taught(model, entities):
