@@ -2,11 +2,12 @@
 
 import math
 import re
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import closing
-from ctypes import create_string_buffer
-from functools import partial
+from ctypes import byref, create_string_buffer
+from functools import cache, partial
 from itertools import pairwise
 from statistics import median, mode
 
@@ -23,6 +24,7 @@ from l2q_crawl.text.readers.pdf_layout import BROKEN_WORD, PrintedLine, blocks_o
 from l2q_crawl.text.readers.pdf_superscripts import with_superscripts
 
 _LAST_HYPHEN = 2  # PDFium's code for one at the end of a line; it leaves out the break after it
+_BOX = struct.Struct("4f")  # of FS_RECTF
 _BOLD_FONT = re.compile(rb"bold|black|medi|cmbx", re.IGNORECASE)
 
 
@@ -49,9 +51,9 @@ def _title(file: pypdfium2.PdfDocument) -> str:
 
 def _pieces(page: pypdfium2.PdfTextPage) -> Iterator[PrintedLine]:
     """The page's lines, cut at every gap that might part columns or cells."""
-    visible = with_superscripts(with_accents(list(_glyphs(page))), partial(_font_size, page))
-    for line in _lines(visible):
-        size = median(_font_size(page, glyph.index) for glyph in _samples(line))
+    font_size = cache(partial(_font_size, page))  # a line and its stretch sample the same glyphs
+    for line in _lines(with_superscripts(with_accents(list(_glyphs(page))), font_size)):
+        size = median(font_size(glyph.index) for glyph in _samples(line))
         for text, glyphs in stretches(line, size):
             samples = _samples(glyphs)
             yield PrintedLine(
@@ -60,7 +62,7 @@ def _pieces(page: pypdfium2.PdfTextPage) -> Iterator[PrintedLine]:
                 left=min(glyph.left for glyph in samples),
                 right=max(glyph.right for glyph in samples),
                 bottom=median(glyph.bottom for glyph in samples),
-                size=median(_font_size(page, glyph.index) for glyph in samples),
+                size=median(font_size(glyph.index) for glyph in samples),
                 is_bold=all(_is_bold(page, glyph.index) for glyph in samples),
                 order=glyphs[0].index,
             )
@@ -76,14 +78,17 @@ def _glyphs(page: pypdfium2.PdfTextPage) -> Iterator[Glyph]:
     angles = (raw.FPDFText_GetCharAngle(handle, at) for at in range(0, count, count // 15 + 1))
     turns = range(mode([round(angle / (math.pi / 2)) % 4 for angle in angles] or [0]))
     after_space = after_break = False
-    for index in range(count):
-        code = raw.FPDFText_GetUnicode(handle, index)
-        text = BROKEN_WORD if code == _LAST_HYPHEN else chr(min(code, sys.maxunicode))
+    codes = list(map(partial(raw.FPDFText_GetUnicode, handle), range(count)))
+    texts = {code: chr(min(code, sys.maxunicode)) for code in set(codes)}
+    texts[_LAST_HYPHEN] = BROKEN_WORD
+    fill_box, pointer = raw.FPDFText_GetLooseCharBox, byref(box)
+    for index, code in enumerate(codes):
+        text = texts[code]
         if text.isspace():
             after_space, after_break = True, after_break or text in "\r\n"
         elif code:
-            raw.FPDFText_GetLooseCharBox(handle, index, box)
-            left, right, bottom, top = box.left, box.right, box.bottom, box.top
+            fill_box(handle, index, pointer)
+            left, top, right, bottom = _BOX.unpack(box)
             for _ in turns:
                 left, right, bottom, top = -top, -bottom, left, right
             yield Glyph(text, index, left, right, bottom, top, after_space, after_break)
@@ -94,8 +99,9 @@ def _lines(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
     start = 0
     for at, (before, glyph) in enumerate(pairwise(glyphs), 1):
         # PDFium runs lines together that overlap in height, as those of two columns may.
-        height = glyph.top - glyph.bottom
-        if glyph.after_break or (glyph.after_space and abs(glyph.bottom - before.bottom) > height):
+        if glyph.after_break or (
+            glyph.after_space and abs(glyph.bottom - before.bottom) > glyph.top - glyph.bottom
+        ):
             yield glyphs[start:at]
             start = at
     if glyphs:
@@ -105,11 +111,11 @@ def _lines(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
 def _font_size(page: pypdfium2.PdfTextPage, index: int) -> float:
     # Many programs set all text in size 1, and scale it.
     matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(page, index, matrix)
-    return abs(float(raw.FPDFText_GetFontSize(page, index))) * math.hypot(matrix.c, matrix.d)
+    raw.FPDFText_GetMatrix(page.raw, index, matrix)
+    return abs(float(raw.FPDFText_GetFontSize(page.raw, index))) * math.hypot(matrix.c, matrix.d)
 
 
 def _is_bold(page: pypdfium2.PdfTextPage, index: int) -> bool:
     name = create_string_buffer(128)
-    raw.FPDFText_GetFontInfo(page, index, name, len(name), None)
+    raw.FPDFText_GetFontInfo(page.raw, index, name, len(name), None)
     return _BOLD_FONT.search(name.value) is not None

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 NARROWEST_GUTTER = 0.8  # font sizes between columns or cells
 _NARROWEST_SPACE = 0.12  # font sizes
@@ -42,6 +43,9 @@ class Glyph:
 
 def with_accents(glyphs: list[Glyph]) -> list[Glyph]:
     """Join each accent that is a glyph of its own to the letter that it is drawn on."""
+    texts = {glyph.text for glyph in glyphs}
+    if not any(text in _ACCENTS or unicodedata.combining(text[0]) for text in texts):
+        return glyphs
     kept = []
     for at, glyph in enumerate(glyphs):
         mark = _ACCENTS.get(glyph.text) or (unicodedata.combining(glyph.text[0]) and glyph.text)
@@ -83,26 +87,23 @@ def is_right_to_left(text: str) -> bool:
 def stretches(line: list[Glyph], size: float) -> Iterator[tuple[str, list[Glyph]]]:
     """The parts of a line between its wide gaps, each as its text and its glyphs."""
     # PDFium reorders such a line by guesswork, so only the glyphs' places can be trusted.
-    by_place = _RIGHT_TO_LEFT.search("".join(glyph.text for glyph in line)) is not None
+    by_place = _RIGHT_TO_LEFT.search("".join([glyph.text for glyph in line])) is not None
     if by_place:
         line = sorted(_with_ligatures(line), key=lambda glyph: glyph.left + glyph.right)
-    start = 0
-    for at in range(1, len(line) + 1):
-        if at == len(line) or _are_apart(line[at - 1], line[at], NARROWEST_GUTTER * size):
-            glyphs, start = line[start:at], at
-            text = _in_reading_order(glyphs, size) if by_place else _as_drawn(glyphs)
-            yield (
-                _PRESENTATION_FORM.sub(lambda f: unicodedata.normalize("NFKC", f[0]), text),
-                glyphs,
-            )
-
-
-def _are_apart(one: Glyph, other: Glyph, gap: float) -> bool:
-    return other.left - one.right > gap or one.left - other.right > gap
+    gap = NARROWEST_GUTTER * size
+    cuts = [
+        at
+        for at, (one, other) in enumerate(pairwise(line), 1)
+        if other.left - one.right > gap or one.left - other.right > gap
+    ]
+    for start, end in pairwise([0, *cuts, len(line)]):
+        glyphs = line[start:end]
+        text = _in_reading_order(glyphs, size) if by_place else _as_drawn(glyphs)
+        yield _PRESENTATION_FORM.sub(lambda f: unicodedata.normalize("NFKC", f[0]), text), glyphs
 
 
 def _as_drawn(glyphs: list[Glyph]) -> str:
-    return "".join(" " + g.text if g.after_space else g.text for g in glyphs).lstrip()
+    return "".join([" " + g.text if g.after_space else g.text for g in glyphs]).lstrip()
 
 
 def _with_ligatures(line: list[Glyph]) -> list[Glyph]:
