@@ -38,17 +38,18 @@ def described(harvest):
     )
 
 
-def test_a_banner_counts_on_the_first_page_and_the_home_page(described, web, store):
+def test_a_banner_counts_on_the_first_home_and_contact_pages(described, web, store):
     urls = [add(web, "Zedwick Inn", f"/{path}", text) for path, text in TEXTS.items()]
     urls.append(add(web, "Zedwick Inn", "/", "Welcome to a small house by the sea."))
+    urls.append(add(web, "Zedwick Inn", "/contact", "We are always glad to hear from our guests."))
     web.search = lambda query, page: listing(urls)
 
     first = delivered(described(entity="Zedwick Inn"))
 
-    assert first.keys() == {"parking", "kitchen", ""}
-    assert BANNER in first["parking"] and BANNER in first[""]
+    assert first.keys() == {"parking", "kitchen", "", "contact"}
+    assert all(BANNER in first[path] for path in ("parking", "", "contact"))
     assert first["kitchen"] == [TEXTS["kitchen"]]
-    assert [page.item["paragraphs"][-1]["text"] for page in store.read(PageRecord)] == [BANNER] * 4
+    assert [page.item["paragraphs"][-1]["text"] for page in store.read(PageRecord)] == [BANNER] * 5
     assert delivered(described(entity="Zedwick Inn")) == first
 
 
