@@ -13,6 +13,7 @@ from copy import copy
 from l2q_crawl.aspects.associations import Associations
 from l2q_crawl.aspects.descriptions import Descriptions
 from l2q_crawl.aspects.evidence import Evidence, EvidenceReader, Odds
+from l2q_crawl.aspects.mentions import Mentions
 from l2q_crawl.aspects.outline import Passage
 from l2q_crawl.aspects.sites import SiteMemories
 from l2q_crawl.aspects.verdicts import ScoredParagraph, Verdict
@@ -95,10 +96,9 @@ class DescribedClassifier:
         """A page is judged and then learned from, and is read once for both."""
         if not self._last or self._last[0] is not document or self._last[1] != entity:
             words, site = self._reader(entity), self._sites.of(entity)
-            evidence = EvidenceReader(self._descriptions, self._language, words, site).read(
-                document
-            )
-            self._last = document, entity, evidence
+            mentions = Mentions(entity, self._language)
+            reader = EvidenceReader(self._descriptions, self._language, words, site, mentions)
+            self._last = document, entity, reader.read(document)
         return self._last[2]
 
     def _reader(self, entity: Entity) -> Callable[[str], list[str]]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from l2q_crawl.aspects import outline
 from l2q_crawl.aspects.descriptions import Descriptions, Strengths, strongest
+from l2q_crawl.aspects.mentions import Mention, Mentions
 from l2q_crawl.aspects.outline import Passage, Section
 from l2q_crawl.aspects.sites import SiteMemory
 from l2q_crawl.text.documents import Document, Origin, has_only_links
@@ -39,6 +40,7 @@ COVERAGE = 4.0  # for saying all of the description's words, and not one many ti
 NAMED, OTHER_NAMED = 2.0, -3.0
 LONG_PAGE = -0.7  # times the log of its length, as a long page says any word somewhere
 OWN_SITE, HEADED = -4.5, -1.0  # its author would have named the aspect
+INTRODUCES = 2.5  # for the description's words in a passage that says who the entity is
 _EVEN, _FAINT = 0.085, 0.3  # the unit of density, and the units from which it begins to count
 _DILUTION = 0.6  # the power of a text's length by which its match is divided
 
@@ -73,6 +75,7 @@ class EvidenceReader:
     language: Language
     words: Callable[[str], list[str]]
     site: SiteMemory
+    mentions: Mentions
 
     def read(self, document: Document) -> Evidence:
         origin, blocks = document.origin, outline.title_parts(document.title)
@@ -93,9 +96,17 @@ class EvidenceReader:
             doubt = 1 + _SMALL_SECTION / max(section.length, 1)
             here = prior + HEADED * bool(is_divided and self.words(section.headings.nearest))
             for passage in section.passages:
-                passages.append((passage, self._odds(passage, subject, heading, doubt, here)))
+                mention = Mention.NONE if is_own else self._mention(document, passage)
+                # Where another's page names the entity, the rest of that page does not matter.
+                start = WORDS_BIAS if mention else here
+                odds = self._odds(passage, subject, heading, doubt, start, mention)
+                passages.append((passage, odds))
             before += section.length
-        return Evidence(key, subject, {"/"} if is_home else self._names(labels), blocks, passages)
+        names = {"/"} if is_home else self._names(labels)
+        return Evidence(key, subject, names, blocks, passages)
+
+    def _mention(self, document: Document, passage: Passage) -> Mention:
+        return max(self.mentions.within(document.paragraphs[n].text) for n in passage.paragraphs)
 
     def _sections(self, document: Document) -> list[Section]:
         if has_only_links(document):
@@ -132,7 +143,13 @@ class EvidenceReader:
         return strongest([self._named(1, *certain), self._named(EARLIER_HEADING, earlier), implied])
 
     def _odds(
-        self, passage: Passage, subject: Strengths, heading: Strengths, doubt: float, prior: float
+        self,
+        passage: Passage,
+        subject: Strengths,
+        heading: Strengths,
+        doubt: float,
+        prior: float,
+        mention: Mention,
     ) -> list[Odds]:
         named = strongest([subject, heading])
         best_subject, best_named = (max(s.values(), default=0) for s in (subject, named))
@@ -147,6 +164,7 @@ class EvidenceReader:
             if density:
                 by_structure += SUPPORT * math.log1p(density)
                 by_words += DENSITY * math.log1p(density / _FAINT)
+                by_words += INTRODUCES * (mention is Mention.INTRODUCTION)
                 by_words += COVERAGE * self.descriptions.coverage(aspect, passage.stems)
                 by_words += LEAD_DENSITY * math.log1p(self._density(aspect, lead, outline.LEAD))
             found.append(Odds(by_structure, by_words))

@@ -20,6 +20,7 @@ from l2q_crawl.identity.similarity import Matrix, PageSimilarity, groups
 ALIKE = 0.025  # the mean cosine from which pages are taken to be about one entity
 _SEED = np.array([0.3, 0.45, 0.25])  # of the columns of `Hints.held_by`
 _ANCHOR = 0.4  # the squared share of the context from which a page speaks for the entity
+_ACCEPTED = 0.5  # how far a page speaks for the entity once it is accepted on others' evidence
 _NEIGHBOURS = 3
 _FEWEST_SITES = 4  # from which their disagreement means something
 _FEWEST_TERMS = 40  # from which a page's wording tells whose it is
@@ -42,6 +43,7 @@ class Weights(NamedTuple):
     rival_neighbours: float = -4.1
     # These are too rare to fit. Each is set so that it decides a page with no other evidence.
     link: float = 3.6
+    best_phrase: float = 3.0  # it has the context as a phrase, and no page is a better seed
     contradiction: float = -6.0
 
 
@@ -161,8 +163,11 @@ class PageScores:
         seeds = self._seeds
         if not seeds.any():
             seeds = self._marked(self.groups(self._pages)[0])
-        nearest = np.sort(self._cosines * seeds)[:, -_NEIGHBOURS:].sum(1) / _NEIGHBOURS
         rivals = self._rival_seeds
+        # Unless namesakes are known too, one wrong page would draw in all that are like it.
+        if rivals.any():
+            seeds = np.maximum(seeds, _ACCEPTED * self._marked(self._known.accepted))
+        nearest = np.sort(self._cosines * seeds)[:, -_NEIGHBOURS:].sum(1) / _NEIGHBOURS
         return np.column_stack(
             [
                 self._context,
@@ -171,6 +176,7 @@ class PageScores:
                 rivals.max(1),
                 self._among_neighbours(rivals).max(1),
                 self._linked(seeds),
+                self._best_phrase,
                 self._contradicting,
             ]
         )
@@ -191,6 +197,13 @@ class PageScores:
         """How far each page is the entity's on its own evidence."""
         seeds: Matrix = np.maximum(self._context @ _SEED, self._marked(self._known.certain))
         return seeds
+
+    @cached_property
+    def _best_phrase(self) -> Matrix:
+        """Where no page has the whole context near the name, the best one lacks neighbours."""
+        best = self._seeds.max()
+        marks: Matrix = self._context[:, 2] * (self._seeds == best) * (not np.isclose(best, 1))
+        return marks
 
     @cached_property
     def _rival_seeds(self) -> Matrix:

@@ -206,3 +206,31 @@ def test_memory_is_bounded(model, monkeypatch):
         found(model, page(f"<p>{word} food", word), Entity(f"Inn{number}"))
     assert max(len(model._features), len(model._names)) <= 100
     assert len(model._sites._memories) == 5
+
+
+def test_on_a_long_page_of_another_site_the_passage_with_the_name_counts(model):
+    def article(subject):
+        return bare(
+            *[PLAIN, OTHER] * 130, f"{subject} has a restaurant and a wine list.", *[PLAIN] * 30
+        )
+
+    assert found(model, article("The mayor")) == {}
+    assert found(model, article("Zedwick Inn")) == {
+        "food": ["Zedwick Inn has a restaurant and a wine list."]
+    }
+
+
+@pytest.mark.parametrize(
+    ("opening", "introduces"),
+    [
+        ("Zedwick Inn is a house by the sea", True),
+        ("Zedwick Inn (built 1820) stands by the sea", True),
+        ("We passed Zedwick Inn at Port Ansel", True),
+        ("We passed Zedwick Inn at noon", False),
+        ("We passed an inn at Port Ansel", False),
+    ],
+)
+def test_one_described_word_suffices_where_the_entity_is_introduced(model, opening, introduces):
+    entity = Entity("Zedwick Inn", "Port Ansel")
+    document = bare(f"{opening}. {PLAIN} {OTHER} {PLAIN} {OTHER} It has suites.")
+    assert list(found(model, document, entity)) == ["rooms"] * introduces

@@ -238,3 +238,27 @@ def test_a_link_from_or_to_the_entitys_page_is_evidence():
     check = NamesakeCheck(Entity("Al Roe", "rugby"))
     check.read(pages)
     assert [url for url in pages if check.judge(url, final=True) is OWN] == [own, linked, linking]
+
+
+@pytest.mark.parametrize("rivals", [[Entity("Al Roe", "Tavwick")], []])
+def test_where_rows_compete_an_accepted_page_is_evidence_in_its_turn(rivals):
+    pages = bearers(
+        "plays rugby for Widnes Vikings",
+        "left Widnes Vikings to run Orla Quay Stores",
+        *FAMOUS,
+        "sold Orla Quay Stores",
+    )
+    own, alike, *_, later = pages
+    check = NamesakeCheck(Entity("Al Roe", "rugby"), rivals=rivals)
+    check.read({url: document for url, document in pages.items() if url != later})
+    assert [check.judge(own), check.judge(alike, final=True)] == [OWN, OWN]
+    check.read(pages)
+    assert check.judge(later, final=True) is (OWN if rivals else NAMESAKE)
+
+
+def test_the_only_page_with_the_context_is_accepted_though_that_is_far_from_the_name():
+    pages = bearers("sings", *FAMOUS)
+    own = next(iter(pages))
+    far = Paragraph("The band is called Grey Herons.")
+    pages[own] = replace(pages[own], paragraphs=(*pages[own].paragraphs, far))
+    assert judged(Entity("Al Roe", "Grey Herons"), pages.values()) == [OWN] + [NAMESAKE] * 4

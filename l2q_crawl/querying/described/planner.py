@@ -6,6 +6,7 @@ from dataclasses import replace
 from l2q_crawl.index.traits import Matching
 from l2q_crawl.querying.candidates import Query
 from l2q_crawl.querying.described.history import History
+from l2q_crawl.querying.described.own_words import WHY, OwnWords
 from l2q_crawl.querying.described.pages import is_own
 from l2q_crawl.querying.described.vocabulary import Vocabulary
 from l2q_crawl.querying.described.yields import YieldModel
@@ -45,10 +46,16 @@ class LiveEngine:
 
 class DescribedPlanner(Planner):
     def __init__(
-        self, setup: Setup, entity: Entity, aspect: str, engine: LiveEngine, vocabulary: Vocabulary
+        self,
+        setup: Setup,
+        entity: Entity,
+        aspect: str,
+        engine: LiveEngine,
+        vocabulary: Vocabulary,
+        own_words: OwnWords,
     ) -> None:
         self._traits, self._entity, self._aspect = setup.engine, entity, aspect
-        self._engine, self._vocabulary = engine, vocabulary
+        self._engine, self._vocabulary, self._own_words = engine, vocabulary, own_words
         self._room = max(setup.engine.max_words - len(entity.seed.split()), 0)
         self._history = History(entity, vocabulary, setup.knowledge.lexicon.language)
         self._paging = PagingState()
@@ -62,10 +69,15 @@ class DescribedPlanner(Planner):
             return Stop(f"the last {BARREN_ROUNDS} calls found no new relevant page")
         if self._trial and self._engine.heeds_repeats is None:
             return self._trial[0]
+        size = self._engine.page_size
+        # An engine that needs every word would list only the pages that they came from.
+        if self._traits.matching is not Matching.ALL and (
+            move := self._own_words.propose(self._aspect, self._room, size)
+        ):
+            return move
         if not (moves := self._moves()):
             return Stop("no queries left")
         moves = self._opening(moves) or moves
-        size = self._engine.page_size
         options = [self._history.option(move.words, move.page, size) for move in moves]
         shares, ranks = self._engine.yields.shares(self._aspect, options)
         best = int(ranks.argmax())
@@ -73,6 +85,10 @@ class DescribedPlanner(Planner):
 
     def observe(self, outcome: Outcome) -> None:
         move, engine = outcome.move, self._engine
+        self._own_words.note(outcome)
+        if move.why == WHY:  # it tells nothing of the aspect's words
+            self._history.add(outcome.pages)
+            return
         engine.note_reply(outcome)
         option = self._history.option(move.words, move.page, engine.page_size)
         found = self._history.unknown(outcome.pages)
@@ -85,6 +101,7 @@ class DescribedPlanner(Planner):
             self._try_repeating(outcome)
 
     def overhear(self, aspect: str, outcome: Outcome) -> None:
+        self._own_words.note(outcome)
         self._history.add(outcome.pages)
 
     def followed(self, link: Follow, page: JudgedPage | None) -> None:
@@ -92,6 +109,7 @@ class DescribedPlanner(Planner):
 
     def forgo(self, move: Move) -> None:
         self._paging.vetoed.add(move.words)
+        self._own_words.forgo(move)
         self._trial = None
 
     def _opening(self, moves: list[Move]) -> list[Move]:
