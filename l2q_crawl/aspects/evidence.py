@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from l2q_crawl.aspects import outline
 from l2q_crawl.aspects.descriptions import Descriptions, Strengths, strongest
+from l2q_crawl.aspects.mentions import Mention, Mentions
 from l2q_crawl.aspects.outline import Passage, Section
-from l2q_crawl.aspects.sites import Block, SiteMemory
+from l2q_crawl.aspects.sites import SiteMemory
 from l2q_crawl.text.documents import Document, Origin, has_only_links
 from l2q_crawl.text.language import Language
 
@@ -39,6 +40,7 @@ COVERAGE = 4.0  # for saying all of the description's words, and not one many ti
 NAMED, OTHER_NAMED = 2.0, -3.0
 LONG_PAGE = -0.7  # times the log of its length, as a long page says any word somewhere
 OWN_SITE, HEADED = -4.5, -1.0  # its author would have named the aspect
+INTRODUCES = 2.5  # for the description's words in a passage that says who the entity is
 _EVEN, _FAINT = 0.085, 0.3  # the unit of density, and the units from which it begins to count
 _DILUTION = 0.6  # the power of a text's length by which its match is divided
 
@@ -49,7 +51,6 @@ _OPENING = 24
 _LONGEST_NAME = 3  # a longer label does not recur on other sites
 
 _LONGEST_MENU = 20  # links that are read
-_EDGE = 10  # paragraphs at either end of a page, where a site's template stands
 
 
 class Odds(NamedTuple):
@@ -62,7 +63,7 @@ class Evidence:
     key: int  # tells the page from the entity's others
     subject: Strengths  # what the page is about as a whole
     names: set[str]  # the stems of its short labels; "/" for a home page
-    blocks: list[Block]  # its texts that may be the site's, and not its own
+    blocks: list[str]  # the parts of its title, which may be the site's and not its own
     passages: list[tuple[Passage, list[Odds]]]
 
 
@@ -74,16 +75,16 @@ class EvidenceReader:
     language: Language
     words: Callable[[str], list[str]]
     site: SiteMemory
+    mentions: Mentions
 
     def read(self, document: Document) -> Evidence:
-        origin, blocks = document.origin, _blocks(document)
+        origin, blocks = document.origin, outline.title_parts(document.title)
         key, steps = hash(origin.url or document.text), outline.address_steps(origin.url)
         is_home = bool(origin.url) and not steps
         is_own = origin.own_site or is_home or self._looks_like_own_site(document)
-        template = {b for b in blocks if is_own and self.site.recurs(b, key)}
-        titles = [b.text for b in blocks if b.place is None and b not in template]
+        titles = [part for part in blocks if not (is_own and self.site.recurs(part, key))]
         labels = [*titles, origin.link_text, *steps[-1:]]
-        sections = self._sections(document, template)
+        sections = self._sections(document)
         # A home page's labels name the whole site.
         subject = {} if is_home else self._subject(origin, [*labels, _top(sections)], steps[:-1])
         length = sum(section.length for section in sections)
@@ -95,18 +96,22 @@ class EvidenceReader:
             doubt = 1 + _SMALL_SECTION / max(section.length, 1)
             here = prior + HEADED * bool(is_divided and self.words(section.headings.nearest))
             for passage in section.passages:
-                passages.append((passage, self._odds(passage, subject, heading, doubt, here)))
+                mention = Mention.NONE if is_own else self._mention(document, passage)
+                # Where another's page names the entity, the rest of that page does not matter.
+                start = WORDS_BIAS if mention else here
+                odds = self._odds(passage, subject, heading, doubt, start, mention)
+                passages.append((passage, odds))
             before += section.length
-        return Evidence(key, subject, {"/"} if is_home else self._names(labels), blocks, passages)
+        names = {"/"} if is_home else self._names(labels)
+        return Evidence(key, subject, names, blocks, passages)
 
-    def _sections(self, document: Document, template: set[Block]) -> list[Section]:
+    def _mention(self, document: Document, passage: Passage) -> Mention:
+        return max(self.mentions.within(document.paragraphs[n].text) for n in passage.paragraphs)
+
+    def _sections(self, document: Document) -> list[Section]:
         if has_only_links(document):
             return []
-        count = len(document.paragraphs)
-        skip = {block.place % count for block in template if block.place is not None}
-        placed = outline.under_headings(
-            document.paragraphs, skip if len(skip) < count else (), self._is_sought
-        )
+        placed = outline.under_headings(document.paragraphs, self._is_sought)
         return outline.sections_of(placed, self.words, self.language)
 
     def _is_sought(self, label: str) -> bool:
@@ -138,7 +143,13 @@ class EvidenceReader:
         return strongest([self._named(1, *certain), self._named(EARLIER_HEADING, earlier), implied])
 
     def _odds(
-        self, passage: Passage, subject: Strengths, heading: Strengths, doubt: float, prior: float
+        self,
+        passage: Passage,
+        subject: Strengths,
+        heading: Strengths,
+        doubt: float,
+        prior: float,
+        mention: Mention,
     ) -> list[Odds]:
         named = strongest([subject, heading])
         best_subject, best_named = (max(s.values(), default=0) for s in (subject, named))
@@ -153,6 +164,7 @@ class EvidenceReader:
             if density:
                 by_structure += SUPPORT * math.log1p(density)
                 by_words += DENSITY * math.log1p(density / _FAINT)
+                by_words += INTRODUCES * (mention is Mention.INTRODUCTION)
                 by_words += COVERAGE * self.descriptions.coverage(aspect, passage.stems)
                 by_words += LEAD_DENSITY * math.log1p(self._density(aspect, lead, outline.LEAD))
             found.append(Odds(by_structure, by_words))
@@ -170,12 +182,6 @@ class EvidenceReader:
         short = [words for words in map(self.words, labels) if len(words) <= _LONGEST_NAME]
         plain = {word for words in short for word in words} - self.language.stop_words
         return set(self.language.stems([word for word in plain if word.isalpha()]))
-
-
-def _blocks(document: Document) -> list[Block]:
-    edge = min(_EDGE, len(document.paragraphs))
-    titles = [Block(None, part) for part in outline.title_parts(document.title)]
-    return titles + [Block(n, document.paragraphs[n].text) for n in range(-edge, edge)]
 
 
 def _top(sections: list[Section]) -> str:

@@ -13,6 +13,7 @@ from l2q_crawl.text.html_embedded import metadata_of, unshown_lines
 from l2q_crawl.text.html_lines import Markup, read_lines
 from l2q_crawl.text.html_main import with_main_marked
 from l2q_crawl.text.html_model import Line, Region
+from l2q_crawl.text.html_recommendations import without_recommendations
 from l2q_crawl.text.json_ld import Record, records_of, type_of
 
 _LONGEST_HEADING = 200  # characters; a longer one is a tag left open, or used for its font
@@ -37,7 +38,7 @@ def read_html(markup: str) -> Document:
     for block in blocks:
         if len(block.text) > _LONGEST_HEADING:
             block.level = 0
-    kept = _without_menus(_without_chrome(blocks))
+    kept = _without_menus(without_recommendations(_without_chrome(blocks)))
     # Where markup is silent, a menu shows by its lines having been dropped.
     content = {id(block) for block in kept}
     menu = "\n".join(block.text for block in blocks if block.links and id(block) not in content)
@@ -129,7 +130,9 @@ def _without_menus(blocks: list[Line]) -> list[Line]:
 
 
 def _is_only_links(block: Line) -> bool:
-    return block.links > 0 and not (block.prose or block.level or block.contact)
+    if not block.links or block.prose or block.level or block.contact:
+        return False
+    return not any(cell.column for cell in block.cells)  # a menu has no column headers
 
 
 def _looks_like_menu(run: list[Line]) -> bool:
