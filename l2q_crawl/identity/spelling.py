@@ -172,8 +172,8 @@ def model(name: str) -> str:
     """If the name ends in a model code, a pattern for the brand and that code, or else nothing.
 
     Shops vary the words between, and append letters: "Canon SD980IS". One letter or a numeral
-    makes another model, as in "D300s" and "RX100II". After a code with several letters, one more may
-    be only a colour's, as in "DMC-FX37K", and is captured as `variant`.
+    makes another model, as in "D300s" and "RX100II". After a code with several letters, one more
+    may be only a colour's, as in "DMC-FX37K", and is captured as `variant`.
     """
     brand, *rest = name.split()
     if not rest or not _MODEL_CODE.fullmatch(rest[-1]) or not tokens(brand):
