@@ -23,7 +23,7 @@ COMMANDS = {
     "submit": "queue a harvest in shards for a fleet of workers",
     "worker": "harvest the shards that were submitted",
     "status": "show the progress, calls, cost and failures of submitted batches",
-    "profile": "print an entity's facts, each with its sources",
+    "profile": "print the facts of an entity or a list, each with its sources",
     "candidates": "list the bearers of an entity's name, choose one, or reject a page",
     "forget": "remove all that a store holds on an entity",
     "export": "write a store's results as JSON Lines, CSV, Parquet or a workbook",

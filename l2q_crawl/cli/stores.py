@@ -18,6 +18,10 @@ def add_store_option(parser: ArgumentParser) -> None:
 
 def add_entity_options(parser: ArgumentParser) -> None:
     parser.add_argument("entity", metavar="ENTITY", help="its name, as it was harvested")
+    add_context_option(parser)
+
+
+def add_context_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--context", help='its context, if several entities have the name ("" for none)'
     )

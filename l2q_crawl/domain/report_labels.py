@@ -11,7 +11,7 @@ from l2q_crawl.domain.corrections import ReviewAnswer, paragraph_id
 from l2q_crawl.domain.harvested import Corrections, HarvestedPage
 from l2q_crawl.profiles.building import build_profile
 from l2q_crawl.profiles.own_pages import own_pages
-from l2q_crawl.profiles.scope import field_named
+from l2q_crawl.profiles.question_sets import field_named
 from l2q_crawl.store.records import BACKGROUND, EntityRecord, ErrorReportRecord, RoundRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.corpus import LabelledPage

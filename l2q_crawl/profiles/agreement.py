@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
+from l2q_crawl.answers.values.base import word_key
+from l2q_crawl.answers.values.contacts import Phone
+from l2q_crawl.answers.values.names import Name
 from l2q_crawl.profiles.facts import Mention
 from l2q_crawl.text.words import unaccented, words
 
@@ -14,9 +17,9 @@ _ADDRESSES = frozenset(["homepage", "portrait", "social"])
 _IDENTIFYING = {
     "employment": [{"organization", "title"}, {"organization", "start"}],
     "education": [{"degree", "institution"}, {"degree", "date"}, {"degree", "end"}],
-    "birthday": [{"date"}],
     **{aspect: [{"title"}] for aspect in ("award", "course", "publication", "book")},
 }
+_LEVELS = "bachelor", "master"  # each stands for the degrees that begin with its letter
 _DEGREES = {
     spelling: spellings[0]
     for spellings in [
@@ -25,6 +28,8 @@ _DEGREES = {
         ("bs", "bsc", "sb", "bachelorscience"),
         ("ma", "masterarts"),
         ("ba", "ab", "bachelorarts"),
+        ("bachelor", "bachelors"),
+        ("master", "masters"),
     ]
     for spelling in spellings
 }
@@ -39,7 +44,7 @@ def same_fact(one: Mention, other: Mention) -> bool:
     identified = (
         _terms(one.value) == _terms(other.value)
         or any(keys <= shared for keys in _IDENTIFYING.get(one.aspect, ()))
-        or (one.aspect == "contact" and bool(shared) and one.parts.keys() == other.parts.keys())
+        or (len(shared) == 1 and one.parts.keys() == other.parts.keys())
     )
     return identified and not differences(one.aspect, one.parts, other.parts)
 
@@ -55,7 +60,7 @@ def contradict(aspect: str, one: Parts, other: Parts) -> bool:
     if aspect == "education" and "degree" in agreeing:
         one_degree = "institution" in agreeing or _degree(one["degree"]) == "phd"
         return one_degree and "field" not in differing
-    return aspect == "birthday"
+    return False
 
 
 def differences(aspect: str, one: Parts, other: Parts) -> set[str]:
@@ -74,12 +79,15 @@ def _alike(part: str, one: str, other: str) -> bool:
             return one[-5:] == other[-5:]
         return one.startswith(other) or other.startswith(one)
     if part == "degree":
-        return _degree(one) == _degree(other)
+        vague, exact = sorted(map(_degree, (one, other)), key=lambda degree: degree not in _LEVELS)
+        return vague == exact or (vague in _LEVELS and exact.startswith(vague[0]) and exact != "md")
     if part == "email":
         return one.casefold() == other.casefold()
     if part == "phone":
-        return [*filter(str.isdigit, one)] == [*filter(str.isdigit, other)]
+        return Phone().same(*(("".join(filter(str.isdigit, n)).lstrip("0"),) for n in (one, other)))
     short, long = sorted([_terms(one), _terms(other)], key=len)
+    if part in _PLACES and Name().same(word_key(one), word_key(other)):
+        return True
     if part in _PLACES and len(short) == 1 < len(long):
         return short[0] == "".join(term[0] for term in long)
     if part in _PLACES and short:

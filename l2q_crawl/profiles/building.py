@@ -1,23 +1,28 @@
 """Building an entity's profile from a store."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
+from l2q_crawl.answers.questions import Question
 from l2q_crawl.identity.names import Name
 from l2q_crawl.profiles.aggregation import merged
+from l2q_crawl.profiles.asking import asked, single_fields
 from l2q_crawl.profiles.error_reports import ReportedFacts
 from l2q_crawl.profiles.events import events_in
 from l2q_crawl.profiles.facts import Mention, Profile, timeline_of
-from l2q_crawl.profiles.fields.extraction import extract
+from l2q_crawl.profiles.kind import kind_of, stated_kind
 from l2q_crawl.profiles.metadata import mentions_in
 from l2q_crawl.profiles.own_pages import OwnPage, own_pages, relevant_passages, snippet_urls
 from l2q_crawl.profiles.passages import PASSAGES, best_passages
-from l2q_crawl.profiles.scope import PERSONAL, fields_of
+from l2q_crawl.profiles.question_sets import QuestionSet, own_set, ready_set
+from l2q_crawl.profiles.snapshot import snapshot_of
 from l2q_crawl.profiles.sources import consult
 from l2q_crawl.store.records import BACKGROUND, EntityRecord, RoundRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
+
+_ADDRESSES = "homepage", "social"  # which a structured source may give of any entity
 
 
 def build_profile(
@@ -27,6 +32,8 @@ def build_profile(
     sources: Sequence[str] = (),
     contact: str = "",
     passages: int = PASSAGES,
+    kind: str = "",
+    questions: Sequence[Question] = (),
 ) -> Profile:
     """Build an entity's profile from its stored pages, without the facts reported as wrong.
 
@@ -42,22 +49,35 @@ def build_profile(
         Your e-mail address or web page, which is sent to those sources.
     passages : int, optional
         The most passages to keep for each aspect.
+    kind : {"person", "organisation", "place", "product", "none"}, optional
+        Whose ready set of questions to ask. By default, that in the entity's column `kind`, or
+        else what its pages show.
+    questions : sequence of Question, default=()
+        Your own questions, in place of a ready set.
     """
     entity = record.as_entity()
     pages = own_pages(store, record.id, entity)
     by_aspect = defaultdict[str, list[Mention]](list)
-    for passage in relevant_passages(store, record.id):
+    for passage in relevant_passages(store, record.id) if passages else ():
         by_aspect[passage.aspect].append(passage)
     by_aspect.pop(BACKGROUND, None)
-    harvested = {round_.aspect for round_ in store.read(RoundRecord, entity_id=record.id)}
+    if questions:
+        asks = own_set(tuple(questions))
+    else:
+        harvested = {round_.aspect for round_ in store.read(RoundRecord, entity_id=record.id)}
+        documents = [page.document for page in pages]
+        kind = kind or stated_kind(record.columns)
+        asks = ready_set(kind or kind_of(entity, documents, harvested))
     reported = ReportedFacts(store, record.id)
-    fields = fields_of(entity, pages, {*harvested, *by_aspect})
-    mentions = list(_stated(pages, entity, fields, reported))
+    mentions = _stated(pages, entity, asks, reported)
     failures: list[str] = []
     if sources:
         listed, failures = consult(sources, entity, store, contact)
-        mentions += (m for m in listed if m.aspect not in PERSONAL or Name(entity).may_be_person)
-    facts = merged(mentions, reported.hides_field)
+        may_be_person = asks.kind in ("person", "") and Name(entity).may_be_person
+        mentions += (m for m in listed if may_be_person or m.aspect in {*asks.fields, *_ADDRESSES})
+    order = {name: number for number, name in enumerate(asks.fields)}
+    facts = merged(mentions, reported.hides_field, single_fields(asks) | {"birthday"})
+    facts.sort(key=lambda fact: order.get(fact.aspect, len(order)))
     for aspect in sorted(by_aspect):
         shown = (
             replace(passage, value=text, quote=text)
@@ -65,17 +85,21 @@ def build_profile(
             for text in reported.rest_of(passage.value)
         )
         facts += best_passages(shown, passages)
-    timeline = timeline_of(facts) or timeline_of(events_in(facts))
+    timeline = timeline_of(facts)
+    if asks.kind != "person" or not timeline:
+        timeline = timeline_of([*facts, *events_in(facts)])
     cited = {source.url for fact in facts for source in fact.sources}
     snippets = sorted(cited & snippet_urls(store, record.id))
-    return Profile(entity.name, entity.context, len(pages), facts, timeline, failures, snippets)
+    snapshot = [fact.id for fact in snapshot_of(facts, asks)]
+    about = entity.name, entity.context, len(pages)
+    return Profile(*about, facts, timeline, failures, snippets, asks.kind, snapshot)
 
 
 def _stated(
-    pages: Sequence[OwnPage], entity: Entity, fields: Collection[str], reported: ReportedFacts
-) -> Iterator[Mention]:
-    for page in pages if fields else ():
-        embedded = mentions_in(page.item, entity, page.url) if page.item else []
-        written = extract(page.document, entity, page.url)
-        found = [*reported.outside_reported_text(written, page.document), *embedded]
-        yield from (mention for mention in found if mention.aspect in fields)
+    pages: Sequence[OwnPage], entity: Entity, asks: QuestionSet, reported: ReportedFacts
+) -> list[Mention]:
+    if not asks.fields:
+        return []
+    documents = {page.url: reported.without_reported_text(page.document) for page in pages}
+    embedded = (m for page in pages if page.item for m in mentions_in(page.item, entity, page.url))
+    return [*asked(asks, entity, documents), *(m for m in embedded if m.aspect in asks.fields)]

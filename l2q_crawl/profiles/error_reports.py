@@ -1,18 +1,18 @@
 """Facts that a user has reported as wrong, and all that they hide."""
 
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from l2q_crawl.profiles.aggregation import merged
 from l2q_crawl.profiles.agreement import same_fact
 from l2q_crawl.profiles.facts import Citation, Fact, Mention
-from l2q_crawl.profiles.fields.extraction import extract
+from l2q_crawl.profiles.question_sets import KINDS, ready_set
 from l2q_crawl.store.records import EntityRecord, ErrorReportRecord
 from l2q_crawl.store.statements import ReportedStatements
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.documents import Document, Paragraph
 from l2q_crawl.text.language import ENGLISH
-from l2q_crawl.text.words import unspaced, words
+from l2q_crawl.text.words import words
 
 
 def report_error(store: Store, entity_id: str, fact: Fact) -> ErrorReportRecord:
@@ -47,7 +47,7 @@ class ReportedFacts(ReportedStatements):
         self._texts = ReportedStatements(report for report in reports if report.kind != "field")
         record = store.get(EntityRecord, [entity_id]).get(entity_id) if self._fields else None
         self._entity = record.as_entity() if record else None
-        parts = (part for report in self._fields for part in report.parts.values())
+        parts = (part for r in self._fields for part in r.parts.values() or [r.value])
         self._clues = {word for part in parts for word in words(part)} - ENGLISH.stop_words
 
     def hides_passage(self, aspect: str, text: str) -> bool:
@@ -57,27 +57,31 @@ class ReportedFacts(ReportedStatements):
     def hides_field(self, fact: Fact) -> bool:
         return any(_covers(report, fact) for report in self._fields)
 
-    def outside_reported_text(self, mentions: list[Mention], page: Document) -> list[Mention]:
-        """A page's mentions, without those that it makes only in a reported passage or event.
+    def without_reported_text(self, page: Document) -> Document:
+        """A page without its reported passages and events. The rest keeps its layout.
 
         A reported field spares the other fields of its sentence.
         """
-        if not self._texts or not mentions:
-            return mentions
-        whole, rest = unspaced(page.text), unspaced(self._texts.removed_from(page).text)
-
-        def is_gone(line: str) -> bool:
-            return unspaced(line) in whole and unspaced(line) not in rest
-
-        return [m for m in mentions if not any(map(is_gone, m.quote.splitlines()))]
+        if not self._texts:
+            return page
+        paragraphs = (
+            paragraph if text == paragraph.text else Paragraph(text, paragraph.heading)
+            for paragraph in page.paragraphs
+            for text in self._texts.rest_of(paragraph.text)
+        )
+        return replace(page, paragraphs=tuple(paragraphs))
 
     def _is_reported(self, sentence: str) -> bool:
         if super()._is_reported(sentence):
             return True
         if not self._entity or self._clues.isdisjoint(words(sentence)):  # extraction is slow
             return False
-        page = Document(self._entity.name, (Paragraph(sentence.strip()),))
-        return any(map(self.hides_field, merged(extract(page, self._entity, ""))))
+        from l2q_crawl.profiles.asking import asked  # slow to import, and seldom needed
+
+        pages = {"": Document(self._entity.name, (Paragraph(sentence.strip()),))}
+        names = {report.aspect for report in self._fields}
+        sets = (each for each in map(ready_set, KINDS) if not names.isdisjoint(each.fields))
+        return any(self.hides_field(f) for s in sets for f in merged(asked(s, self._entity, pages)))
 
 
 def _covers(report: ErrorReportRecord, fact: Fact) -> bool:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from l2q_crawl.answers.values.periods import PERIOD, dated
 from l2q_crawl.profiles.facts import Fact
-from l2q_crawl.profiles.fields.dates import PERIOD, dated
 from l2q_crawl.text.language import ENGLISH
 from l2q_crawl.text.sentences import SENTENCE_END
 

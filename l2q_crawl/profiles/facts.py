@@ -14,9 +14,7 @@ from l2q_crawl.store.records import digest
 class Mention:
     """What one source states about an entity, before it is merged with others into a `Fact`."""
 
-    # employment, education, award, course, publication, book, contact, homepage, portrait,
-    # social, birthday or nationality
-    aspect: str
+    aspect: str  # a field's name, such as `employment`
     value: str  # the whole fact in one readable line
     url: str
     quote: str  # the source's exact words
@@ -25,6 +23,7 @@ class Mention:
     # An `end` may be "present".
     parts: Mapping[str, str] = field(default_factory=dict)
     confidence: float = 0.5
+    current: bool | None = None  # whether a post is still held, if the source tells
 
 
 _MOST_CONFIDENCE = 0.99
@@ -51,6 +50,7 @@ class Fact:
     kind: Literal["field", "passage", "event"] = "field"  # an event stands only in the timeline
     parts: Mapping[str, str] = field(default_factory=dict)
     conflicts: tuple[str, ...] = ()  # the values of the facts that say otherwise
+    current: bool | None = None  # whether a post is still held, if a source tells
 
     def __post_init__(self) -> None:
         key = digest(self.kind, self.aspect, self.value, dict(self.parts))
@@ -87,6 +87,10 @@ class Profile:
         The errors of structured sources that gave no answer.
     snippets : sequence of str
         The sources that could not be read, and are quoted from a search result's snippet.
+    kind : str
+        `person`, `organisation`, `place` or `product`. It is empty if no ready set was asked.
+    snapshot : sequence of str
+        The ids of the facts that sum the entity up, such as its current post.
     """
 
     entity: str
@@ -96,6 +100,8 @@ class Profile:
     timeline: Sequence[Event]
     failures: Sequence[str] = ()  # of structured sources
     snippets: Sequence[str] = ()
+    kind: str = ""
+    snapshot: Sequence[str] = ()
 
 
 def confidence_of(mentions: Iterable[Mention]) -> float:

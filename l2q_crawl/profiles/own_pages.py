@@ -1,16 +1,16 @@
 """What a store holds that is about one entity, and about no namesake."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from l2q_crawl.identity.check import NamesakeCheck
 from l2q_crawl.profiles.facts import Mention
 from l2q_crawl.store.denied_sites import allowed_pages
-from l2q_crawl.store.pages import document_of, pages_of, vouched_urls
+from l2q_crawl.store.pages import document_of, link_origins, pages_of, vouched_urls
 from l2q_crawl.store.records import FindingRecord, RoundRecord
 from l2q_crawl.store.store import Store
-from l2q_crawl.text.documents import Document
+from l2q_crawl.text.documents import Document, Origin
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.words import unspaced
 
@@ -27,9 +27,14 @@ class OwnPage:
 def own_pages(store: Store, entity_id: str, entity: Entity) -> list[OwnPage]:
     findings = [f for f in allowed_pages(store, entity_id)[0] if f.status == "judged"]
     items = {url: page.item for url, page in pages_of(store, findings).items()}
-    documents = {url: document_of(item) for url, item in items.items()}
+    rounds = store.read(RoundRecord, entity_id=entity_id)
+    origins = link_origins(rounds)
+    documents = {
+        url: replace(document_of(item), origin=origins.get(url, Origin(url)))
+        for url, item in items.items()
+    }
     check = NamesakeCheck(entity)
-    check.read(documents, vouched_urls(store, store.read(RoundRecord, entity_id=entity_id)))
+    check.read(documents, vouched_urls(store, rounds))
     return [
         OwnPage(url, part, None)
         if (part := check.excerpt(url))

@@ -8,18 +8,21 @@ from dataclasses import asdict
 from urllib.parse import quote
 
 from l2q_crawl.profiles.facts import Citation, Event, Fact, Profile
+from l2q_crawl.profiles.snapshot import sort_of
 from l2q_crawl.search.passages import one_line
 
 # All that Markdown could read as markup, or turn into a link.
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~&!$@]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.I)
 
 
-def as_json(profile: Profile) -> str:
-    return json.dumps(asdict(profile), indent=2)
+def as_json(profile: Profile, *, compact: bool = False) -> str:
+    return json.dumps(asdict(profile), indent=None if compact else 2)
 
 
 def as_text(profile: Profile) -> str:
     lines = [one_line(_title(profile)), _summary(profile)]
+    if snapshot := _snapshot(profile):
+        lines += ["", "SNAPSHOT", *(f"  {one_line(line)}" for line in snapshot)]
     for aspect, facts in _sections(profile):
         lines += ["", one_line(aspect).upper()]
         for fact in facts:
@@ -36,6 +39,8 @@ def as_text(profile: Profile) -> str:
 
 def as_markdown(profile: Profile) -> str:
     lines = [f"# {_escaped(_title(profile))}", "", _summary(profile)]
+    if snapshot := _snapshot(profile):
+        lines += ["", "## Snapshot", "", *(f"- {_escaped(line)}" for line in snapshot)]
     for aspect, facts in _sections(profile):
         lines += ["", f"## {_escaped(aspect)}", ""]
         for fact in facts:
@@ -60,6 +65,12 @@ def _title(profile: Profile) -> str:
 
 def _summary(profile: Profile) -> str:
     return f"Facts: {len(profile.facts):,}. Pages read: {profile.pages:,}."
+
+
+def _snapshot(profile: Profile) -> list[str]:
+    by_id = {fact.id: fact for fact in profile.facts}
+    facts = (by_id[id_] for id_ in profile.snapshot)
+    return [f"{sort_of(fact) or fact.aspect}: {fact.value}" for fact in facts]
 
 
 def _sections(profile: Profile) -> Iterator[tuple[str, list[Fact]]]:

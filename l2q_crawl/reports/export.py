@@ -3,12 +3,15 @@
 import codecs
 import csv
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from importlib.util import find_spec
 from typing import IO
 
+from l2q_crawl.answers.questions import Question
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.inputs.cells import escape_cell
 from l2q_crawl.profiles.stored_items import relevance_of, without_reported
+from l2q_crawl.reports.fact_rows import FACT_FIELDS, fact_rows, field_cells, fields_of
 from l2q_crawl.reports.results import all_results
 from l2q_crawl.reports.rows import (
     ENTITY_FIELDS,
@@ -24,7 +27,16 @@ from l2q_crawl.store.denied_sites import allowed_pages
 from l2q_crawl.store.store import Store
 
 
-def export(store: Store, format_: str, file: IO[bytes], *, entities: bool = False) -> int:
+def export(
+    store: Store,
+    format_: str,
+    file: IO[bytes],
+    *,
+    entities: bool = False,
+    facts: bool = False,
+    kind: str = "",
+    questions: Sequence[Question] = (),
+) -> int:
     """Write a store's results in a format that other programs read.
 
     Parameters
@@ -37,21 +49,30 @@ def export(store: Store, format_: str, file: IO[bytes], *, entities: bool = Fals
         Where to write it.
     entities : bool, default=False
         Whether to write a row for each entity instead of each item. A workbook has both.
+    facts : bool, default=False
+        Whether to write a row for each fact of the profiles' fields. A workbook has these too.
+    kind, questions : optional
+        What the profiles ask, as for `build_profile`.
 
     Returns
     -------
     int
-        The number of items, or with `entities` the number of entities.
+        The number of items, or else of the entities or facts that were asked for.
     """
     if format_ not in FORMATS:
         raise ConfigError(f"unknown format {format_!r}: choose {', '.join(FORMATS)}")
+    profile_of = partial(fields_of, store, kind=kind, questions=questions)
     if format_ == "xlsx":
         from l2q_crawl.reports.workbook import write_workbook
 
-        entity_rows, item_rows = write_workbook(store, file)
-        return entity_rows if entities else item_rows
+        entity_count, item_count, fact_count = write_workbook(store, file, profile_of)
+        return entity_count if entities else fact_count if facts else item_count
     if entities:
-        return _WRITERS[format_](ENTITY_FIELDS, map(entity_row, all_results(store)), file)
+        rows = (entity_row(r, field_cells(profile_of(r.entity))) for r in all_results(store))
+        return _WRITERS[format_](ENTITY_FIELDS, rows, file)
+    if facts:
+        rows = (row for entity in store.entities() for row in fact_rows(profile_of(entity)))
+        return _WRITERS[format_](FACT_FIELDS, rows, file)
     return _WRITERS[format_](PAGE_FIELDS, _rows(store), file)
 
 

@@ -39,12 +39,13 @@ def page_rows(entity: EntityRecord, items: Iterable[tuple[str, Row]]) -> Iterato
         )
 
 
-def entity_row(result: EntityResult) -> Row:
+def entity_row(result: EntityResult, fields: Row) -> Row:
+    """`fields` has the cells of its profile."""
     entity = result.entity
     losses = ", ".join(f"{cause} {pages}" for cause, pages in result.losses.most_common())
     own = entity.name, entity.context, result.status.value, result.pages, result.paid_calls, losses
     row: Row = dict(zip(ENTITY_FIELDS, own, strict=True))
-    found: Row = {}
+    found = dict(fields)
     for name, aspect in result.aspects.items():
         best = min(aspect.items, key=_is_snippet, default={})  # the first, since they are sorted
         # Empty, and not 0, where nobody has looked yet or could.

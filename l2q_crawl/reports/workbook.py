@@ -1,7 +1,8 @@
-"""An Excel workbook: a sheet with a row for each entity, and one with a row for each item."""
+"""An Excel workbook: sheets with a row for each entity, for each item and for each fact."""
 
 import math
 import re
+from collections.abc import Callable
 from itertools import islice
 from typing import IO, Any
 
@@ -11,6 +12,8 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from l2q_crawl.errors import ConfigError
+from l2q_crawl.profiles.facts import Profile
+from l2q_crawl.reports.fact_rows import FACT_FIELDS, FIELD_PREFIX, fact_rows, field_cells
 from l2q_crawl.reports.results import all_results
 from l2q_crawl.reports.rows import (
     ASPECT_ENDINGS,
@@ -21,6 +24,7 @@ from l2q_crawl.reports.rows import (
     flat,
     page_rows,
 )
+from l2q_crawl.store.records import EntityRecord
 from l2q_crawl.store.store import Store
 
 # Excel's limits.
@@ -32,28 +36,36 @@ _LARGEST_EXACT = 10**15
 _ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x0041_ as A
 _WIDE = (
-    *("entity", "url", "title", "paragraphs", "query"),
+    *("entity", "url", "title", "paragraphs", "query", "value", "quote"),
     *("linked_from", "losses", "best passage", "best page"),
 )
 
 
-def write_workbook(store: Store, file: IO[bytes]) -> tuple[int, int]:
-    """Returns the number of entities and of items."""
-    with Table(ENTITY_FIELDS) as entities, Table(PAGE_FIELDS) as pages:
+def write_workbook(
+    store: Store, file: IO[bytes], profile_of: Callable[[EntityRecord], Profile]
+) -> tuple[int, int, int]:
+    """Returns the number of entities, of items and of facts."""
+    with Table(ENTITY_FIELDS) as entities, Table(PAGE_FIELDS) as pages, Table(FACT_FIELDS) as facts:
         for result in all_results(store):
-            entities.extend([entity_row(result)])
+            profile = profile_of(result.entity)
+            entities.extend([entity_row(result, field_cells(profile))])
+            facts.extend(fact_rows(profile))
             items = ((name, item) for name, found in result.aspects.items() for item in found.items)
             pages.extend(page_rows(result.entity, items))
         # The user's columns come first, also if the first entity has none.
-        in_order = sorted(entities.fields, key=lambda name: name.endswith(ASPECT_ENDINGS))
+        in_order = sorted(
+            entities.fields, key=lambda n: (n.endswith(ASPECT_ENDINGS), n.startswith(FIELD_PREFIX))
+        )
         entities.fields = dict.fromkeys(in_order)
         if (columns := max(len(entities.fields), len(pages.fields))) > _MOST_COLUMNS:
             raise ConfigError(f"{columns:,} columns are more than Excel takes; export CSV instead")
         workbook = Workbook(write_only=True)
         _add_sheets(workbook, "Entities", entities)
         _add_sheets(workbook, "Pages", pages)
+        if facts.rows:
+            _add_sheets(workbook, "Facts", facts)
         workbook.save(file)
-        return entities.rows, pages.rows
+        return entities.rows, pages.rows, facts.rows
 
 
 def _add_sheets(workbook: Any, title: str, table: Table) -> None:

@@ -31,17 +31,17 @@ def test_ids_are_unique_and_depend_on_neither_other_facts_nor_sources(store, cap
     printed = json.loads(capsys.readouterr().out)
     ids = [fact["id"] for fact in printed["facts"]]
     assert len(set(ids)) == len(ids) == 8 and all(re.fullmatch(r"\w{16}", id_) for id_ in ids)
-    assert [event["fact_id"] for event in printed["timeline"]] == ids[:1]
+    assert [event["fact_id"] for event in printed["timeline"]] == ids[1:2]
 
     store_page(store, ADA, OTHER, texts, ["education"])
     assert {fact.id for fact in profile_of(store, ADA, passages=1).facts} < set(ids)
 
 
-def test_vague_mentions_that_fit_several_facts_do_not_share_an_id():
+def test_vague_mentions_that_fit_several_facts_add_none():
     parts = [{"title": "Prize", "date": "2001"}, {"title": "Prize", "date": "2002"}]
     parts += [{"title": "Prize"}] * 2
     facts = merged(Mention("award", "Prize", HOME, "", each) for each in parts)
-    assert len({fact.id for fact in facts}) == len(facts) == 3
+    assert len({fact.id for fact in facts}) == len(facts) == 2
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
@@ -132,7 +132,10 @@ def test_a_wrong_year_spares_the_other_years_and_a_vaguer_statement(store):
     ]
     report_error(store, ADA, merged(mentions)[0])
     shown = merged(mentions, ReportedFacts(store, ADA).hides_field)
-    assert [fact.value for fact in shown] == ["Prize 1", "Prize 2"]
+    assert [fact.value for fact in shown] == ["Prize 1"]
+    report_error(store, ADA, shown[0])
+    shown = merged(mentions, ReportedFacts(store, ADA).hides_field)
+    assert [fact.value for fact in shown] == ["Prize 2"]
 
 
 DEGREE = "She received her PhD from Southgate University in 2004."

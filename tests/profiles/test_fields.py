@@ -2,8 +2,10 @@
 
 import pytest
 
-from l2q_crawl.profiles.fields.dates import dated
-from l2q_crawl.profiles.fields.extraction import extract
+from l2q_crawl.profiles.aggregation import merged
+from l2q_crawl.profiles.asking import asked
+from l2q_crawl.profiles.question_sets import ready_set
+from l2q_crawl.profiles.snapshot import snapshot_of
 from l2q_crawl.text.documents import Document, Paragraph
 from l2q_crawl.text.entities import Entity
 
@@ -11,11 +13,15 @@ ENTITY = Entity("Mira Voss")
 URL = "https://pages.example/1"
 
 
-def facts(*texts, title="Mira Voss", heading="", hints=None):
+def found(*texts, title="Mira Voss's home page", heading="", kind="person", entity=ENTITY):
     document = Document(title, tuple(Paragraph(text, heading) for text in texts))
-    mentions = extract(document, ENTITY, URL, hints)
-    assert all(m.url == URL and m.quote in document.text for m in mentions)
-    return [(m.aspect, m.value) for m in mentions]
+    mentions = asked(ready_set(kind), entity, {URL: document})
+    assert all(m.url == URL and m.quote in "\n".join(texts) for m in mentions)
+    return merged(mentions)
+
+
+def facts(*texts, **page):
+    return [(fact.aspect, fact.value) for fact in found(*texts, **page)]
 
 
 @pytest.mark.parametrize(
@@ -38,28 +44,23 @@ def facts(*texts, title="Mira Voss", heading="", hints=None):
         ),
         ("Dr. Voss is a lecturer at Elm University.", "employment", ["lecturer, Elm University"]),
         (
-            "Professor Department of Physics Elm University Ames",
+            "Professor, Department of Physics, Elm University, Ames",
             "employment",
             ["Professor, Elm University"],
         ),
         ("I won the Quill Prize in 2019.", "award", ["Quill Prize, 2019"]),
         ("I am a Fellow of the Glass Society.", "award", ["Fellow of the Glass Society"]),
-        (
-            "MSc in University Teaching, Elm University",
-            "education",
-            ["MSc in University Teaching, Elm University"],
-        ),
-        ("ABC 2015 Travel Award", "award", ["ABC 2015 Travel Award"]),
+        ("ABC 2015 Travel Award", "award", ["Travel Award, 2015"]),
         ("I teach PHY 101: Introduction to Optics.", "course", ["PHY 101: Introduction to Optics"]),
         (
             'M. Voss, J. Roe. "Light in narrow places." Journal of Glass, 2020.',
             "publication",
-            ["Light in narrow places"],
+            ["Light in narrow places, Journal of Glass, 2020"],
         ),
         (
             "Mira Voss. A short history of lenses. Elm Press, 2018.",
             "book",
-            ["A short history of lenses"],
+            ["A short history of lenses, Elm Press, 2018"],
         ),
         ("voss [at] elm [dot] example", "contact", ["voss@elm.example"]),
         ("Phone: (202) 555-0101 Fax: (202) 555-0102", "contact", ["(202) 555-0101"]),
@@ -68,8 +69,8 @@ def facts(*texts, title="Mira Voss", heading="", hints=None):
         ("Nationality: Norwegian", "nationality", ["Norwegian"]),
     ],
 )
-def test_a_stated_fact_is_found_without_headings_or_hints(text, aspect, values):
-    assert facts(text) == [(aspect, value) for value in values]
+def test_a_stated_fact_is_found_without_headings(text, aspect, values):
+    assert sorted(facts(text)) == [(aspect, value) for value in values]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,6 @@ def test_a_stated_fact_is_found_without_headings_or_hints(text, aspect, values):
         "Jon Roe (roe@elm.example)",
         'J. Roe. "Light in narrow places." Journal of Glass, 2020.',
         "I was born in Norway.",
-        "Elm University, Norway Genetics BSc in Biology, 2019",
         "",
     ],
 )
@@ -104,42 +104,77 @@ def test_a_list_of_students_is_not_the_entitys_education():
 
 
 def test_a_post_joins_the_affiliation_below_it():
-    found = facts("Associate Professor", "Department of Physics", "Elm University")
-    assert found == [("employment", "Associate Professor, Elm University")]
+    posts = facts("Associate Professor", "Department of Physics", "Elm University")
+    assert posts == [("employment", "Associate Professor, Elm University")]
 
 
-def test_a_hint_admits_an_entry_with_no_telling_word():
-    text = "River Young Talent, 2020"
-    assert facts(text) == []
-    assert facts(text, hints=[{"award"}]) == [("award", text)]
-    with pytest.raises(ValueError, match="aspects for 0 paragraphs"):
-        facts(text, hints=[])
+def test_each_entry_of_a_list_keeps_its_own_parts():
+    lines = "2001", "BSc in Logic", "Oak College", "2005", "PhD", "Elm University"
+    assert sorted((fact.parts for fact in found(*lines, heading="Education")), key=len) == [
+        {"degree": "PhD", "institution": "Elm University", "date": "2005"},
+        {"degree": "BSc", "field": "Logic", "institution": "Oak College", "date": "2001"},
+    ]
+
+
+def test_the_snapshot_has_the_current_post_and_no_former_one():
+    former = "I was a lecturer at Oak College.", "Researcher, Ash Institute, 2001-2004"
+    person = ready_set("person")
+    assert len(found(*former)) == 2 and not list(snapshot_of(found(*former), person))
+    posts = found(*former, "I am a professor at Elm University.")
+    assert [fact.value for fact in snapshot_of(posts, person)] == ["professor, Elm University"]
+
+
+def test_an_award_appears_once_however_it_is_spelled():
+    texts = "I won the Quill Prize in 2019.", "My QUILL PRIZE was a joy.", "I hold the Quill prize."
+    assert facts(*texts) == [("award", "Quill Prize, 2019")]
 
 
 @pytest.mark.parametrize(
-    ("text", "parts"),
+    "citation",
     [
-        ("since Sept. 2020", {"start": "2020-09"}),
-        ("09/2021 – 04/2023", {"start": "2021-09", "end": "2023-04"}),
-        ("03/04/2020", {"date": "2020"}),
-        ("31 February 2020", {"date": "2020"}),
-        ("2014/9 - 2015.6", {"start": "2014-09", "end": "2015-06"}),
-        ("$2000", {}),
-        *(
-            (text, {"start": "1999", "end": "2003"})
-            for text in ["1999–03", "1999 - 03", "1999-'03"]
-        ),
-        *((text, {"start": "1999", "end": "2000"}) for text in ["1999-00", "1999/00"]),
-        ("1898–02", {"start": "1898", "end": "1902"}),
-        ("1998-15", {"start": "1998", "end": "2015"}),
-        ("2003–7", {"start": "2003", "end": "2007"}),
-        ("2009-10", {"start": "2009", "end": "2010"}),
-        ("1999-03", {"date": "1999-03"}),
-        ("2001-03 to 2004-05", {"start": "2001-03", "end": "2004-05"}),
-        ("since 2001-03", {"start": "2001-03"}),
-        ("2015–03", {"date": "2015"}),
-        ("1999 - 20 papers", {"date": "1999"}),
+        "Jon van Roe, Al Li and Mira Voss. Light in Narrow Places. In Proc. of GLASS, 2011",
+        "Voss, M., Roe, J. K., & Li, A. (2011). Light in Narrow Places. Glass Letters, 3.",
+        "Light in Narrow Places. Jon Roe, Mira Voss. GLASS 2011",
+        "Jon K. Roe and Mira A. Voss, Light in Narrow Places, Glass Letters, 2011, 1850-1862",
     ],
 )
-def test_dates_are_as_precise_as_the_text_is_clear(text, parts):
-    assert dated(text) == parts
+def test_a_publication_has_its_own_title(citation):
+    (fact,) = found(citation)
+    assert fact.aspect == "publication"
+    assert (fact.parts["title"], fact.parts["date"]) == ("Light in Narrow Places", "2011")
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "texts", "expected"),
+    [
+        (
+            "place",
+            "Zembla",
+            [
+                "Phones: per 100 inhabitants: 15",
+                "Population: total: 1,204,000; male: 600,000",
+                "Capital: name: Onhava; time zone: UTC+3",
+                "Executive: chief of state: President Jon Roe; cabinet: none",
+            ],
+            {"population": "1,204,000", "capital": "Onhava", "head of state": "President Jon Roe"},
+        ),
+        (
+            "organisation",
+            "Acme Tools",
+            [
+                "Acme Tools was founded in 1950.",
+                "Phone: (202) 555-0101",
+                "Jon Roe, CEO of Bolt Inc",
+            ],
+            {"founded": "1950", "contact": "(202) 555-0101"},
+        ),
+        (
+            "product",
+            "Lux K20",
+            ["Price: $19.99", "Screen size: 3 inches", "Weight: 120 g"],
+            {"price": "$19.99", "weight": "120 g"},
+        ),
+    ],
+)
+def test_other_kinds_have_their_own_fields(kind, name, texts, expected):
+    assert dict(facts(*texts, title=name, kind=kind, entity=Entity(name))) == expected

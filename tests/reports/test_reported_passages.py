@@ -28,7 +28,7 @@ def test_a_reported_passage_goes_and_then_a_page_that_has_no_other(store):
 
     report(store, FORMULA)
     assert exported(store) == [("food", 0.7, 2), ("food", 0.1, 1), ("weather", 0.6, 2)]
-    best = entity_row(results_of(store, EntityRecord("ada", "Ada")))["food: best passage"]
+    best = entity_row(results_of(store, EntityRecord("ada", "Ada")), {})["food: best passage"]
     assert best.startswith("Soup")
 
     report(store, "Aside.")

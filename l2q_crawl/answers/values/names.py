@@ -22,6 +22,10 @@ _CAMPUS = regex.compile(r" at \p{Lu}[\p{L}-]+(?: \p{Lu}\p{Ll}+)?")
 _WITHIN = regex.compile(r" (?:at|of) (?:the )?\p{Lu}")
 _NEXT_HEAD = regex.compile(r"(?: and(?: \p{Lu}\w+)*)? (\p{L}+)(?! \p{Lu})")
 _UNIT_FIT = 0.35
+_FELLOW = regex.compile(
+    r"Fellow of the (?:\p{Lu}\w+ )*(?:Society|Academy|Association|\p{Lu}{3,}\b)"
+    r"(?: (?:of|for)(?: the)?(?: (?:and |of )?\p{Lu}\w+)+)?"
+)
 _MOST_RUNS = 4  # of one name
 
 
@@ -112,6 +116,10 @@ class Award(HeadedName):
         text, runs = page.text, runs_in(page.text)
         for number, run in enumerate(runs):
             end, is_headed = run.end, any(word.plain in self._fits for word in run.words)
+            if fellow := run.words[-1].plain == "fellow" and _FELLOW.match(
+                text, run.words[-1].start
+            ):
+                yield Value(fellow.start(), fellow.end(), fellow[0], word_key(fellow[0]))
             is_yearly = run.link == "of the" and run.words[0].plain == "year"
             if after := not is_headed and _AWARD_AFTER.match(text, end):
                 end = after.end()
@@ -126,7 +134,9 @@ class Award(HeadedName):
             if following and following.link in ("of", "for") and end - runs[first].start < 25:
                 end = following.end
             name = text[runs[first].start : end]
-            if " " in name:
+            # An "Award Listing" is a listing, but an "Award II" or an "Award 2020" an award.
+            is_other = is_headed and end == run.end and run.words[-1].plain not in self._fits
+            if " " in name and not (is_other and len(run.words[-1].plain) > 2):
                 yield Value(runs[first].start, end, name, word_key(name), 0.9 if after else 1.0)
 
     def same(self, one: Key, other: Key) -> bool:

@@ -15,6 +15,8 @@ from l2q_crawl.text.language import ENGLISH, Language
 WHOLE_FIELD, WHOLE_LINE = "whole field", "whole line"
 _LONGEST_TEXT = 120  # characters
 _LINE = regex.compile(r"[^\n|•·]+")
+# One of several in a line, as in "name: Lima; time zone: PET".
+_AMONG_LABELLED = regex.compile(r"(?<=\p{L}: )(?:(?!: )[^\n|]){1,120}?(?=; [^\n|;:]{1,50}: )")
 _TITLE_PART = regex.compile(r"(?:(?! [-–—|·] |: ).)+")
 _QUOTED = regex.compile(r"[\"“]([^\"“”\n]{3,120}?)[,.]?[\"”]")
 _PREDICATE = regex.compile(
@@ -56,6 +58,7 @@ class Role(ValueType):
         start, end, role = found.start(), found.end(), found[0]
         # In "Professor Ann Lee" it is another's title, and an "assistant" is seldom all.
         is_title = _NAME_AFTER.match(text, end) or text[end : end + 1] in ":("
+        is_title = is_title or text.startswith("Doctor of ", start)
         if is_title or role.lower() in heads("rank") | {"head", "chair", "fellow"}:
             return 0.2
         is_held = _HELD.search(text, max(start - 60, 0), start)
@@ -80,7 +83,10 @@ class Degree(ValueType):
             is_borne_out = regex.match(r" (?:in|from|degree)\b", text[end : end + 8])
             if written.lower().startswith("doctor") and not written.lower().startswith("doctorate"):
                 continue
-            fit = 0.45 if is_doubtful and not is_borne_out else 1.0
+            is_sought = regex.match(
+                r"(?i) (?:student|candidate|pro(?:gram|ject)|position|bursar)", text, pos=end
+            )
+            fit = 0.45 if is_sought or (is_doubtful and not is_borne_out) else 1.0
             yield Value(
                 found.start, end, written, stems(written.removesuffix(" degree"), ENGLISH), fit
             )
@@ -168,6 +174,8 @@ class Text(ValueType):
                     yield line.start() + len(label) + 2, line.end(), 0.9, WHOLE_FIELD
                 elif not line[0].rstrip().endswith(":"):
                     yield line.start(), line.end(), 0.7, WHOLE_LINE
+        for labelled in _AMONG_LABELLED.finditer(text):
+            yield labelled.start(), labelled.end(), 0.9, WHOLE_FIELD
         for quoted in _QUOTED.finditer(text):
             yield quoted.start(1), quoted.end(1), 0.7, "quoted"
         for predicate in _PREDICATE.finditer(text):

@@ -11,6 +11,7 @@ from l2q_crawl.answers.values.base import Key, Value, ValueType, word_key
 from l2q_crawl.answers.values.periods import PERIOD
 from l2q_crawl.text.language import ENGLISH
 
+CITED = "cited"
 _QUOTED = regex.compile(r"(?:[\"“]|``)(\p{Lu}[^\"“”]{10,250}?)[,.]?(?:[\"”]|'')")
 _CAPITALISED = r"\p{Lu}[\p{L}'’-]*"
 _NAMED = rf"{_CAPITALISED}(?::?(?: (?:of|and|the|to|in|on|for|with|an?|&)){{0,2}} {_CAPITALISED})*"
@@ -24,9 +25,10 @@ _CODED = regex.compile(
 _PARTICLE = r"(?:(?:van|von|de[nlr]?|d[aiu]|l[ae]) )*"
 _WORD = rf"{_PARTICLE}\p{{Lu}}[\p{{L}}'’-]+"
 _INITIALS = r"\p{Lu}\.(?:[ -]?\p{Lu}\.)*"
+_FAMILY = rf"{_WORD}(?:[,.:]| (?:and|&) \p{{Lu}}\S+ \p{{Lu}})"
 _AUTHOR = (
-    rf"(?:{_INITIALS} ?{_WORD}(?: {_WORD}(?=[,.]| and))?|{_WORD},? {_INITIALS}(?! ?{_WORD}[,.:])"
-    rf"|{_WORD} \p{{Lu}}{{1,3}}\b"
+    rf"(?:{_INITIALS} ?{_WORD}(?: {_WORD}(?=[,.]| and))?|{_WORD},? {_INITIALS}(?! ?{_FAMILY})"
+    rf"|{_WORD} \p{{Lu}}{{1,3}}\b(?!\. {_FAMILY})"
     rf"|{_WORD},?(?: {_INITIALS})? {_WORD}(?: {_WORD}| {_INITIALS})??)[*†]?"
     r"(?=[,;.:]| and | & | \(| et al|\n|(?<=\.) )"
 )
@@ -36,7 +38,8 @@ _AUTHORS = regex.compile(
 )
 # A title ends at a stop, or at a comma before a name such as its journal's.
 _UP_TO_END = regex.compile(
-    r"\p{Lu}.{10,250}?(?:\?|(?=(?<!\b\p{Lu}|vs)\.(?:\s|$)|, [\p{Lu}\d]|,? [(\[]|\n|$))"
+    r"\p{Lu}.{10,250}?(?:\?|(?=(?<!\b\p{Lu}|vs)\.(?:\s|$)|, [\p{Lu}\d]"
+    r"|,? [(\[]|,? with \p{Lu}\S+ \p{Lu}\S+[,;.]|\n|$))"
 )
 _VENUE = regex.compile(rf"(?:(?:Proc|Int|Trans|J)\. )*{_NAMED}")
 _PLAIN = r"(?!University|College|Institute|School|Ph\.?D|[BM]\.)\p{Lu}[\p{L}-]+"
@@ -57,10 +60,10 @@ class Title(ValueType):
     def find(self, page: PageText) -> Iterator[Value]:
         text = page.text
         for found in _CODED.finditer(text):
-            yield _value(text, *found.span(), 1.0, "coded")
+            yield _value(text, found.span(), 1.0, "coded")
         for found in _ANNOUNCED.finditer(text):
             if " " in found[1]:
-                yield _value(text, *found.span(1), 0.9, "announced")
+                yield _value(text, found.span(1), 0.9, "announced")
         for number, group in groupby(page.statements, key=lambda statement: statement.paragraph):
             statements = list(group)
             if number is not None:
@@ -76,15 +79,15 @@ class Title(ValueType):
             for found in quoted:
                 is_cited = is_entry and found.start() <= (authors.end() if authors else start) + 5
                 if is_cited or _is_capitalised(found[1]):
-                    yield _value(text, *found.span(1), 1.0, "cited" if is_cited else "quoted")
+                    yield _value(text, found.span(1), 1.0, CITED if is_cited else "quoted")
             return
         after = _UP_TO_END.match(text, authors.end(), end) if authors else None
         if after and _is_title(after[0]):
-            yield _value(text, *after.span(), 1.0, "cited")
+            yield _value(text, after.span(), 1.0, CITED)
         elif is_entry and (first := _UP_TO_END.match(text, start, end)) and _is_title(first[0]):
             authors = _AUTHORS.match(text, first.end(), end)
             if authors and regex.search(r", | and |\p{Lu}\.", authors[0].strip(" ,.")):
-                yield _value(text, *first.span(), 0.9, "cited")
+                yield _value(text, first.span(), 0.9, CITED)
 
 
 class Venue(ValueType):
@@ -94,7 +97,7 @@ class Venue(ValueType):
         for found in _VENUE.finditer(page.text):
             start = found.start() + 3 * found[0].startswith("In ")
             if " " in page.text[start : found.end()] and _is_venue(found[0]):
-                yield _value(page.text, start, found.end(), 1.0, "")
+                yield _value(page.text, (start, found.end()), 1.0, "")
 
 
 class Discipline(ValueType):
@@ -105,11 +108,12 @@ class Discipline(ValueType):
     def find(self, page: PageText) -> Iterator[Value]:
         for found in _DISCIPLINE.finditer(page.text):
             if not PERIOD.match(page.text, found.start()):
-                yield _value(page.text, *found.span(), 0.8, "")
+                yield _value(page.text, found.span(), 0.8, "")
 
 
-def _value(text: str, start: int, end: int, fit: float, tag: str) -> Value:
-    title = " ".join(text[start:end].split())
+def _value(text: str, span: tuple[int, int], fit: float, tag: str) -> Value:
+    start, end = span
+    title = " ".join(text[start:end].split()).rstrip(",")
     return Value(start, end, title, word_key(title), fit, tag)
 
 

@@ -1,7 +1,7 @@
 """A profile as ARISE-PIE lays it out: snapshot, details, timeline and sources."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from l2q_crawl.profiles.building import build_profile
@@ -16,16 +16,7 @@ from l2q_crawl.web.problems import NotFound
 from l2q_crawl.web.views.entities import EntitySummary, summary_of
 
 MOST_PASSAGES = 50  # of an aspect
-_SHORT_FIELDS = (
-    "employment",
-    "contact",
-    "homepage",
-    "social",
-    "birthday",
-    "nationality",
-    "portrait",
-)
-_HIGHLIGHTS = 3  # passages in the snapshot of an entity that has none of those
+_HIGHLIGHTS = 3  # passages in the snapshot of an entity that has no short fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +45,11 @@ def profile_of(store: Store, record: EntityRecord, passages: int = PASSAGES) -> 
     profile, result = build_profile(store, record, passages=passages), results_of(store, record)
     entity = summary_of(result)
     reports = store.read(ErrorReportRecord, entity_id=record.id)
+    by_id = {fact.id: fact for fact in profile.facts}
     return ProfileView(
         entity,
         profile.pages,
-        list(_short_fields(profile.facts)) or _highlights(profile.facts, entity),
+        [by_id[id_] for id_ in profile.snapshot] or _highlights(profile.facts, entity),
         profile.facts,
         profile.timeline[::-1],
         _ranked_sources(store, result, profile),
@@ -79,24 +71,6 @@ def stored_pages(store: Store, entity_id: str, urls: Sequence[str]) -> dict[str,
     wanted = set(urls)
     findings = [f for f in store.read(FindingRecord, entity_id=entity_id) if f.url in wanted]
     return pages_of(store, findings)
-
-
-def _short_fields(facts: Sequence[Fact]) -> Iterator[Fact]:
-    """The surest of each kind, such as e-mail or phone, and of the posts the current one."""
-    for aspect in _SHORT_FIELDS:
-        own = [fact for fact in facts if (fact.kind, fact.aspect) == ("field", aspect)]
-        if aspect == "employment":
-            held = (fact for fact in own if _is_held(fact))
-            own = sorted(held, key=lambda fact: "start" not in fact.parts)
-        kinds: dict[str, Fact] = {}
-        for fact in own:
-            kind = min(fact.parts, default="") if aspect == "contact" else fact.parts.get("network")
-            kinds.setdefault(kind or "", fact)
-        yield from kinds.values()
-
-
-def _is_held(post: Fact) -> bool:
-    return post.parts.get("end", "present") == "present" and "date" not in post.parts
 
 
 def _highlights(facts: Sequence[Fact], entity: EntitySummary) -> list[Fact]:
