@@ -26,7 +26,7 @@ _OWN_LABEL = re.compile(
     r"(?:^|[\n|;,.•·] ?|\d )([^\W\d_][^\n|;,:\d]{0,40}?) ?[:：][ \n|]*$", re.DOTALL
 )
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_:.]")
-_ADDED_ADDRESS = re.compile(r"\(\S+@\S+\)")  # the reader's, from a link's target
+_ADDED_ADDRESS = re.compile(r"(?m)(?:\(|^)\S{1,99}@\S+")  # may be the target of a link
 
 
 class Place(StrEnum):

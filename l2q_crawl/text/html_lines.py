@@ -414,7 +414,7 @@ class _Collector:
         elif role is _CONTACT:
             # A link that reads "Email" would otherwise lose its address.
             if self._mailto and self._mailto.lower() not in "".join(self._parts[-8:]).lower():
-                self._add(f" ({self._mailto})" if self._parts else self._mailto)
+                self._add(f" ({self._mailto})" if self._parts else f"{self._mailto} ")
             self._mailto = ""
             self._contact_depth -= 1
         elif role is Role.CAPTION:
