@@ -1,8 +1,9 @@
 """Building an entity's profile from a store."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from l2q_crawl.answers.questions import Question
 from l2q_crawl.identity.names import Name
@@ -20,6 +21,7 @@ from l2q_crawl.profiles.snapshot import snapshot_of
 from l2q_crawl.profiles.sources import consult
 from l2q_crawl.store.records import BACKGROUND, EntityRecord, RoundRecord
 from l2q_crawl.store.store import Store
+from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
 
 _ADDRESSES = "homepage", "social"  # which a structured source may give of any entity
@@ -100,6 +102,18 @@ def _stated(
 ) -> list[Mention]:
     if not asks.fields:
         return []
-    documents = {page.url: reported.without_reported_text(page.document) for page in pages}
+    documents = tuple((page.url, reported.without_reported_text(page.document)) for page in pages)
+    unequal = tuple((page.document.metadata, page.document.origin) for page in pages)
     embedded = (m for page in pages if page.item for m in mentions_in(page.item, entity, page.url))
-    return [*asked(asks, entity, documents), *(m for m in embedded if m.aspect in asks.fields)]
+    return [
+        *_asked(asks, entity, documents, unequal),
+        *(m for m in embedded if m.aspect in asks.fields),
+    ]
+
+
+@lru_cache(4)  # the web app builds a profile again for each fact that is opened
+def _asked(
+    asks: QuestionSet, entity: Entity, pages: tuple[tuple[str, Document], ...], _: Hashable
+) -> list[Mention]:
+    """The last argument has what may differ between documents that count as equal."""
+    return asked(asks, entity, dict(pages))

@@ -18,7 +18,7 @@ _PROSE = regex.compile(
 _CONJUNCTION = regex.compile(
     r"(?: in [\p{L} ]{3,40}?)?(?:,? and |, | ?[/&] ?)(?:an? |my |his |her )?"
 )
-_ADJACENT = regex.compile(r" ?(?:[,(@|–-]|at|of|from|with|for)? (?:the )?|'s |’s ")
+_ADJACENT = regex.compile(r"(?: ?[,@–-]| (?:at|of|from|with|for)) (?:the )?| \(|['’]s ")
 _NEW_CLAUSE = regex.compile(r";|\b(?:and|but|before|after|where|when|while|who|which|that) \p{Ll}")
 _REACH, _REACH_IN_LINE = 110, 300  # characters between a value and its part
 _REACH_BACK = 20  # in prose, to a part before the value

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from l2q_crawl.answers.lexicon import heads
 from l2q_crawl.answers.values import regions
 from l2q_crawl.answers.values.base import word_key
 from l2q_crawl.identity.attributes import speaks_of_person
@@ -18,8 +19,11 @@ _REACH = 300  # characters on either side of the name, on a page that is not tit
 _LONGEST = 20_000  # characters of a page
 _MOST_REPEATS = 3  # of one sign, that count on a page
 _PLACE_WORDS = ("in", "across", "throughout")
-# Each page has one vote. These have so many for each page.
+_SURE_SIGNS = 4  # with so many, a page casts half of its vote
+_SILENT_WEIGHT = 0.35  # of a vote that is not cast
+# The pages together have one vote, and these have so many.
 _NAME_VOTES, _DOMAIN_VOTES = 0.75, 0.25
+_FEWEST_ASPECTS = 3  # that tell a domain; countries are harvested for employment too
 _LEAST_SHARE = 0.2
 
 
@@ -33,17 +37,21 @@ def kind_of(entity: Entity, documents: Sequence[Document], aspects: Iterable[str
     """By a vote of the pages, the name and the harvested aspects. Empty if they are silent."""
     name = Name(entity)
     votes = dict.fromkeys(KINDS, 0.0)
-    for document in documents:
-        signs = _signs(document, name)
+    pages = [_signs(document, name) for document in documents]
+    for signs in pages:
         for kind, count in signs.items():
-            votes[kind] += count / (signs.total() + 1) / len(documents)
+            votes[kind] += count / (signs.total() + _SURE_SIGNS)
+    cast = sum(votes.values())
+    turnout = cast + _SILENT_WEIGHT * (len(pages) - cast)
+    votes = {kind: count and count / turnout for kind, count in votes.items()}
     if has_legal_form(entity.name):
         votes["organisation"] += _NAME_VOTES
     elif word_key(name.core) in regions.countries():
         votes["place"] += _NAME_VOTES
     called = set(filter(None, map(field_named, aspects)))
-    for kind in KINDS if called else ():
-        votes[kind] += _DOMAIN_VOTES * len(called & ready_set(kind).fields.keys()) / len(called)
+    for kind in KINDS:
+        fitting = called & ready_set(kind).fields.keys()
+        votes[kind] += _DOMAIN_VOTES * len(fitting) / max(len(called), _FEWEST_ASPECTS)
     if not name.may_be_person:
         del votes["person"]
     best = max(votes, key=votes.__getitem__)
@@ -62,5 +70,9 @@ def _signs(document: Document, name: Name) -> Counter[str]:
     # A traveller's blog says "I" too, but nothing happens in a person.
     before = (words(mention.before(20))[-1:] for mention in mentions)
     signs["place"] += _MOST_REPEATS * sum(word in _PLACE_WORDS for each in before for word in each)
-    signs["person"] += 2 * _MOST_REPEATS * speaks_of_person(mentions)
+    # "Ann Lee, sales manager" is a person, though her firm's page says "we".
+    beside = (words(after)[:3] for m in mentions if (after := m.after(40)).startswith(","))
+    has_post = any(word in heads("role") for each in beside for word in each)
+    if name.may_be_person:
+        signs["person"] += 2 * _MOST_REPEATS * (speaks_of_person(mentions) + has_post)
     return signs

@@ -23,6 +23,7 @@ _OWN_TITLE = regex.compile(r"(?i)\b(?:home ?page|home|cv|vitae?|r[eé]sum[eé]|f
 _OWN_WORDS = regex.compile(r"\b(?:I am|I['’]m|[Mm]y (?:research|work|CV))\b")
 # Between a name and what is said of its bearer, as in "Jon Roe, a teacher".
 _APPOSITION = regex.compile(r"(?:,| \(|:| [-–|]|\n| is| was| who is)(?: ?[\p{Ll}-]+){0,3} ?")
+_DESCRIBED = regex.compile(r"(?:, (?:an?|the)|,? who) (?:(?!\b(?:I|s?he|and)\b)[^,;()])*")
 _PREDICATE = regex.compile(r"(?: (?!and )\p{Ll}+){1,4} ")
 _PREPOSITION = regex.compile(r"(?r)\b(?:with|by|under|of|to|at|from|in|and) (?:\w+\.? )?$")
 _TITLED = regex.compile(r",? (?:(?:Dr|Prof|Mrs?|Ms)\.? )?")
@@ -79,6 +80,8 @@ class Ties:
                 continue
             if person.end <= value.start:
                 if _APPOSITION.fullmatch(self._text, person.end, value.start):
+                    return True
+                if entry.is_prose and _DESCRIBED.fullmatch(self._text, person.end, value.start):
                     return True
                 is_object = _PREPOSITION.search(self._text, entry.span.start, person.start)
                 if not is_object and _PREDICATE.fullmatch(self._text, person.end, value.start):

@@ -85,6 +85,8 @@ def test_a_stated_fact_is_found_without_headings(text, aspect, values):
         "Jon Roe (roe@elm.example)",
         'J. Roe. "Light in narrow places." Journal of Glass, 2020.',
         "I was born in Norway.",
+        '"I agree," said Jon Roe, an Elm University professor.',
+        "Homes in Athens, Bishop, Winder",
         "",
     ],
 )

@@ -15,6 +15,7 @@ PRESIDENT = "Chief of state: President Jon Roe. He was born in 1950, and his car
         ("New Zembla", [PRESIDENT, *["Its population lives on the coast."] * 3], "place"),
         ("New Zembla", ["I was in New Zembla. It rains in New Zembla."], "place"),
         ("Al Roe", ["We serve our customers. Our company is old."], "organisation"),
+        ("Al Roe", ["We serve our customers. Ask Al Roe, sales manager."], "person"),
         ("Acme Inc.", ["Call now."], "organisation"),
         ("Lux K20", ["Price and shipping. Add to cart."], "product"),
         ("New Zembla", [PRESIDENT, *["News of the week."] * 9], ""),

@@ -141,6 +141,8 @@ class Award(HeadedName):
 
     def same(self, one: Key, other: Key) -> bool:
         short, long = sorted((one, other), key=len)
+        if short[:3] == long[:3] == ("fellow", "of", "the"):
+            return super().same(short[3:], long[3:])
         return super().same(one, other) or (len(short) > 2 and holds(long, short))
 
 
