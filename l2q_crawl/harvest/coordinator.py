@@ -398,7 +398,7 @@ class Coordinator:
         """End a harvest. With a claim it is deferred, and goes on if the budget later allows."""
         if harvest.ending:
             return
-        if ending.complete and harvest.calls and not harvest.state.listed and not harvest.listed:
+        if ending.complete and harvest.got_no_results:
             reason = "no search returned anything"
         harvest.ending, harvest.reason = ending, None if claim else reason
         self._running -= not harvest.paused

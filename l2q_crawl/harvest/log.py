@@ -192,7 +192,7 @@ class RunLog:
     def harvest_ended(self, harvest: Harvest, ending: Ending, reason: str) -> None:
         self._count(f"harvests/ended/{ending}")
         self.hooks.harvest_ended(harvest.entity, harvest.aspect, ending, reason, harvest.calls)
-        if ending.complete and harvest.calls and not harvest.state.listed and not harvest.listed:
+        if ending.complete and harvest.got_no_results:
             self._logger.warning("%s: %s; is the name spelled right?", harvest, reason)
         elif ending in (Ending.PAGES_FAILED, Ending.PAGES_REFUSED):
             self._logger.warning("%s found nothing: %s", harvest, reason)

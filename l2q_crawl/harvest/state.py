@@ -95,6 +95,12 @@ class Harvest:
     def may_move(self) -> bool:
         return self.calls < self.most_calls or self.state.strategy.follows_links
 
+    @property
+    def got_no_results(self) -> bool:
+        """Whether it made calls, and no call of its entity listed anything, spared or not."""
+        listed = self.state.listed or any(h.listed for h in self.state.harvests.values())
+        return bool(self.calls) and not listed
+
     def turn(self) -> tuple[int, bool]:
         """Of harvests that take turns, the lowest goes next: by calls, and then by need."""
         return self.calls, self.waiting and self.state.pages.has_relevant(self.aspect)

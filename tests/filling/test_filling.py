@@ -1,5 +1,6 @@
 """`l2q fill` and the `fill` spider, through real crawls."""
 
+import json
 import signal
 from collections import Counter
 from zipfile import ZipFile
@@ -7,7 +8,7 @@ from zipfile import ZipFile
 import pytest
 from support.crawls import L2Q, TESTS, run_crawl
 from support.shops import cells, page, publish, shops, write_sheet
-from support.web import HANG_UP, Answer, listing
+from support.web import HANG_UP, Answer, Web, listing
 
 from l2q_crawl.cli.main import main
 from l2q_crawl.filling.judging import judge_sheet
@@ -149,6 +150,32 @@ def test_a_cap_leaves_cells_incomplete_and_the_next_run_fills_them(fill, web):
     assert (whole.status, cells(whole.items, "fax")) == (0, [shop.fax for shop in listed])
     assert len(web.queries) == 6
     assert "At most 0 search calls" in fill(listed, L2Q_DRY_RUN=1).printed
+
+
+def test_a_vetoed_query_is_left_to_a_later_run(fill, web):
+    publish(web, listed := shops(1))
+
+    vetoed = fill(listed, EXTENSIONS={"support.shops.NoFaxQueries": 0})
+
+    assert (vetoed.status, web.queries) == (0, [listed[0].name])
+    assert cells(fill(listed).items, "fax") == [listed[0].fax]
+
+
+@pytest.mark.parametrize("routing", ["best", "all"])
+def test_several_backends_share_a_rows_calls(fill, web, routing):
+    publish(web, listed := shops(2))
+    with Web() as empty:
+        backends = [
+            {"name": name, "backend": "searxng", "url": server.url, "private": False}
+            for name, server in [("empty", empty), ("full", web)]
+        ]
+        alone = {"L2Q_BACKEND": "", "L2Q_BACKEND_URL": ""}
+        crawl = fill(listed, L2Q_BACKENDS=json.dumps(backends), L2Q_ROUTING=routing, **alone)
+
+    assert crawl.status == 0, crawl.log
+    assert cells(crawl.items, "phone") == [shop.phone for shop in listed]
+    calls = Counter(" ".join(query.split()[:2]) for query in empty.queries + web.queries)
+    assert max(calls.values()) <= 3
 
 
 def test_a_failed_call_is_not_sent_again_for_each_column(fill, web):

@@ -4,6 +4,7 @@ import csv
 from dataclasses import dataclass
 from itertools import product
 
+from l2q_crawl import signals
 from support.web import Answer, listing
 
 _STARTS = "Ash Bram Cold Dun Elm Fern Gold Haw Ick Jun Kirk Lark Moss Nor Oak Pen Quar Rush".split()
@@ -64,3 +65,16 @@ def write_sheet(path, listed, given=(), columns=("phone", "fax")):
 
 def cells(rows, column, field="value"):
     return [row["cells"][column][field] for row in rows]
+
+
+class NoFaxQueries:
+    """An extension that vetoes them."""
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        crawler.signals.connect((extension := cls()).check, signals.query_chosen)
+        return extension
+
+    def check(self, query):
+        if "fax" in query.split():
+            raise signals.VetoQuery

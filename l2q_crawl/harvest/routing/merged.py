@@ -59,6 +59,7 @@ class _MergingPlanner(RoutingPlanner):
         self._answers: dict[str, Outcome] = {}
         self._vetoed: set[str] = set()  # backends, for that move
         self._spent: set[tuple[str, tuple[str, ...]]] = set()  # lists that have no further page
+        self._shared_calls = 0  # other harvests' calls that count for this one too
 
     @property
     def takes_turns(self) -> bool:
@@ -71,11 +72,12 @@ class _MergingPlanner(RoutingPlanner):
         failures, due = self._router.failures(self._entity, self._aspect), self._due(move)
         working = [name for name in due if name not in failures]
         reasons = [failures[name] for name in due if name in failures]
-        if working and self._calls_unmade > len(reasons):  # a failed call keeps its place
+        unmade = self._calls_unmade - self._shared_calls
+        if working and unmade > len(reasons):  # a failed call keeps its place
             return routed(move, working[0])
         if reasons:
             return BackendsFailed("; ".join(reasons))
-        return Stop("no backend has a further page")
+        return Stop("no call is left" if working else "no backend has a further page")
 
     def observe(self, outcome: Outcome) -> None:
         backend, move = unrouted(outcome.move)
@@ -94,6 +96,7 @@ class _MergingPlanner(RoutingPlanner):
     def overhear(self, aspect: str, outcome: Outcome) -> None:
         backend, move = unrouted(outcome.move)
         self._note_pages(backend, outcome)
+        self._shared_calls += self._router.shares_calls
         heard = self._visible_to(replace(outcome, move=move), *self._sources.values())
         self._planner.overhear(aspect, heard)
 
