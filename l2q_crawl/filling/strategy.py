@@ -22,12 +22,14 @@ from l2q_crawl.querying.strategy import (
 from l2q_crawl.text.entities import Entity
 
 LEAST_YIELD = 0.1  # the cells that a call must be expected to fill
+_AFTER_JOINED = 0.5  # of their chance, for words that have been sent with others
 
 
 class _Option(NamedTuple):
     chance: float
     question: str
     words: Words
+    was_joined: bool  # they have been sent, but with other columns' words, which may drown them
 
 
 class FillStrategy(Strategy):
@@ -85,7 +87,8 @@ class _RowStrategy(Strategy):
             return Stop("its words have been tried")
         taken, words = [own], own.words
         # Where all words must occur, those of another column would rule out this one's pages.
-        for other in options if self.setup.engine.matching is not Matching.ALL else ():
+        may_join = self.setup.engine.matching is not Matching.ALL and not own.was_joined
+        for other in (each for each in options if may_join and not each.was_joined):
             longer = distinct(words + other.words, self._run.language)
             if other is not own and len(longer) <= MOST_WORDS and longer not in self.row.vetoed:
                 taken, words = [*taken, other], longer
@@ -100,10 +103,11 @@ class _RowStrategy(Strategy):
         situation = row.situation(question, self._has_site)
         for phrasing in run.phrasings[question]:
             words = distinct(phrasing, run.language, [row.entity.seed])
-            is_tried = any(not distinct(words, run.language, m.words) for m in self._moves())
+            sent = [m.words for m in self._moves() if not distinct(words, run.language, m.words)]
+            is_tried = any(len(query) == len(words) for query in sent)
             if words and not is_tried and words not in row.vetoed:
-                chance = run.chance(situation, phrasing)
-                options.append(_Option(chance, question, words))
+                chance = run.chance(situation, phrasing) * (_AFTER_JOINED if sent else 1)
+                options.append(_Option(chance, question, words, bool(sent)))
         return max(options, key=lambda option: option.chance, default=None)
 
     @property
