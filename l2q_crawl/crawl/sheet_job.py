@@ -8,7 +8,7 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from l2q_crawl.answers.sheets import Sheet, read_sheet
+from l2q_crawl.answers.sheets.sheet import Sheet, read_sheet
 from l2q_crawl.crawl.environment import read_config
 from l2q_crawl.crawl.job import (
     check_files,

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from l2q_crawl.answers.cells import SEPARATOR, FilledCell, Status
 from l2q_crawl.answers.columns import column_of
-from l2q_crawl.answers.given_values import CODES
-from l2q_crawl.answers.notes import CORRECTED, Note
 from l2q_crawl.answers.questions import Answer, Source
-from l2q_crawl.answers.sheets import Sheet, SheetRow
+from l2q_crawl.answers.sheets.given_values import CODES
+from l2q_crawl.answers.sheets.notes import CORRECTED, Note
+from l2q_crawl.answers.sheets.sheet import Sheet, SheetRow
 from l2q_crawl.inputs.entity_lists import tidy
 from l2q_crawl.inputs.plain_numbers import plain_number, without_zeros
 from l2q_crawl.text.language import ENGLISH

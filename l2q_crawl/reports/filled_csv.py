@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import count
 from typing import IO
 
-from l2q_crawl.answers.notes import FIELDS, note_columns, note_heading
-from l2q_crawl.answers.sheets import Sheet
+from l2q_crawl.answers.sheets.notes import FIELDS, note_columns, note_heading
+from l2q_crawl.answers.sheets.sheet import Sheet
 from l2q_crawl.inputs.cells import escape_cell
 from l2q_crawl.inputs.grids import Grid
 from l2q_crawl.inputs.plain_numbers import exact_number, with_mark

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import IO
 
 from l2q_crawl.answers.cells import FilledCell, Status
-from l2q_crawl.answers.notes import split_comment
-from l2q_crawl.answers.sheet_cells import SheetCells
-from l2q_crawl.answers.sheets import Sheet, read_earlier
+from l2q_crawl.answers.sheets.notes import split_comment
+from l2q_crawl.answers.sheets.sheet import Sheet, read_earlier
+from l2q_crawl.answers.sheets.sheet_cells import SheetCells
 from l2q_crawl.atomic import replacing
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.inputs import paths

@@ -18,9 +18,9 @@ from openpyxl.workbook.properties import CalcProperties
 from w3lib.url import safe_url_string
 
 from l2q_crawl.answers.cells import Status
-from l2q_crawl.answers.given_values import CODES
-from l2q_crawl.answers.notes import Note, is_note_heading, note_columns, split_comment
-from l2q_crawl.answers.sheets import Sheet
+from l2q_crawl.answers.sheets.given_values import CODES
+from l2q_crawl.answers.sheets.notes import Note, is_note_heading, note_columns, split_comment
+from l2q_crawl.answers.sheets.sheet import Sheet
 from l2q_crawl.inputs.cells import unescape_cell
 from l2q_crawl.inputs.plain_numbers import exact_number
 from l2q_crawl.inputs.tables import reading_workbook

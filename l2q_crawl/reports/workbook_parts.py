@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from lxml import etree
 
-from l2q_crawl.answers.sheets import Sheet
+from l2q_crawl.answers.sheets.sheet import Sheet
 from l2q_crawl.inputs.workbook_files import formula_cells, parse_part, place_of, worksheet_parts
 
 # The extensions that refer to no other part: drop-down lists and colour rules that use another

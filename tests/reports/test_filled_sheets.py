@@ -15,7 +15,7 @@ from support.sheets import URL, book_of, csv_rows, fill, found, given, saved
 
 from l2q_crawl.answers.cells import FilledCell, Status
 from l2q_crawl.answers.questions import Answer, Source
-from l2q_crawl.answers.sheets import read_sheet
+from l2q_crawl.answers.sheets.sheet import read_sheet
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.inputs.overwriting import Inputs
 from l2q_crawl.reports.filled_sheets import check_output, write_filled

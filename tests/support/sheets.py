@@ -6,7 +6,7 @@ from openpyxl import Workbook
 
 from l2q_crawl.answers.cells import FilledCell, Status
 from l2q_crawl.answers.questions import Source
-from l2q_crawl.answers.sheets import read_sheet
+from l2q_crawl.answers.sheets.sheet import read_sheet
 from l2q_crawl.reports.filled_sheets import write_filled
 
 URL = "https://example.org/page"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from l2q_crawl.answers.columns import column_of
-from l2q_crawl.answers.given_values import Notation, plain_values, without_placeholders
-from l2q_crawl.answers.notes import is_note_heading, note_columns, read_notes
 from l2q_crawl.answers.questions import Question
+from l2q_crawl.answers.sheets.given_values import Notation, plain_values, without_placeholders
+from l2q_crawl.answers.sheets.notes import is_note_heading, note_columns, read_notes
 from l2q_crawl.errors import InputError
 from l2q_crawl.inputs.entity_lists import ROLES, entity_of
 from l2q_crawl.inputs.grids import Grid

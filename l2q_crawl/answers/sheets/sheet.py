@@ -8,7 +8,7 @@ from pathlib import Path
 
 from l2q_crawl.answers.question_files import read_questions
 from l2q_crawl.answers.questions import Question
-from l2q_crawl.answers.sheet_cells import SheetCells
+from l2q_crawl.answers.sheets.sheet_cells import SheetCells
 from l2q_crawl.errors import InputError
 from l2q_crawl.inputs.entity_lists import ROLES, merged
 from l2q_crawl.inputs.grids import read_grid

@@ -1,0 +1,1 @@
+"""Reading the sheet that a user brings, which may be an earlier output."""
