@@ -8,8 +8,8 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from support.sheets import book_of, given, saved
 
-from l2q_crawl.answers import sheets
 from l2q_crawl.answers.questions import Question
+from l2q_crawl.answers.sheets import sheet as sheets
 from l2q_crawl.errors import InputError
 from l2q_crawl.inputs import grids
 from l2q_crawl.text.entities import Entity
