@@ -1,6 +1,11 @@
 """The pipeline that gives the feeds a sheet's rows, once its harvest has ended."""
 
 import logging
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
 from typing import Self
 
 from scrapy import signals
@@ -31,7 +36,8 @@ class RowsPipeline:
             return
         try:
             if crawler.crawling:  # or else it was told to stop, and the provisional cells serve
-                finish(run, store, self._job.config.save)
+                with suppress(_Stopped), _stopping_at_signals():
+                    finish(run, store, self._job.config.save)
             for row, cells in filled_rows(store, run.sheet):
                 plain = {name: cell.as_json() for name, cell in cells.items()}
                 item = {"entity": row.name, "context": row.context, "cells": plain}
@@ -46,3 +52,27 @@ class RowsPipeline:
                 logger.info("%s", "\n".join(run.model.summary()))
         except L2QError as error:
             logger.error("The rows were not written: %s", error)
+
+
+class _Stopped(KeyboardInterrupt):
+    """The process was told to stop during the last pass."""
+
+
+@contextmanager
+def _stopping_at_signals() -> Iterator[None]:
+    """Scrapy's handlers act through the event loop, which the last pass blocks."""
+    gets_signals = threading.current_thread() is threading.main_thread()
+    numbers: list[int] = [signal.SIGINT, signal.SIGTERM] if gets_signals else []
+    handlers = {n: handler for n in numbers if callable(handler := signal.getsignal(n))}
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        handlers[number](number, frame)
+        raise _Stopped
+
+    try:
+        for number in handlers:
+            signal.signal(number, stop)
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -1,5 +1,6 @@
 """`l2q fill`: harvest a sheet's rows, and write it with its blank cells filled."""
 
+import logging
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
@@ -48,12 +49,15 @@ def run(args: Namespace) -> int:
         return 0
     assert job.filling and job.store
     content, crawlers = job.filling.sheet, list[Crawler]()
+    if settings["LOG_LEVEL"] != "DEBUG":
+        _hide_scrapy_details()
+    is_saved = False
     with job.store as store:
         try:
             status = crawl(job, settings, crawlers.append)
             for number in (signal.SIGINT, signal.SIGTERM):  # Scrapy has left its own handlers
                 signal.signal(number, signal.default_int_handler)
-            finish(job.filling, store, config.save)
+            is_saved = finish(job.filling, store, config.save)
         except KeyboardInterrupt:
             status = _INTERRUPTED
         write_filled(sheet, (cells for _, cells in filled_rows(store, content)), args.output)
@@ -70,9 +74,18 @@ def run(args: Namespace) -> int:
     if status:
         cause = "interrupted" if status == _INTERRUPTED else "the harvest is not complete"
         print(f"l2q: {cause}; the same command carries on", file=sys.stderr)
-    if config.save and status != _INTERRUPTED:
+    if is_saved:
         print(f"Wrote {config.save}; pass it to the next sheet with --domain")
     return status
+
+
+def _hide_scrapy_details() -> None:
+    """Its versions, settings, components and stats are over a hundred lines."""
+    for name in ("addons", "utils.log", "middleware", "statscollectors"):
+        logging.getLogger(f"scrapy.{name}").addFilter(lambda line: line.levelno > logging.INFO)
+    logging.getLogger("scrapy.crawler").addFilter(
+        lambda line: not line.getMessage().startswith("Overridden settings")
+    )
 
 
 def _arguments(args: Namespace) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """Fitting a sheet's extractor to a bounded sample of its stored rows."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
+from l2q_crawl.answers.cells import cell_of
+from l2q_crawl.answers.columns import Column
 from l2q_crawl.answers.extractor import Extractor
 from l2q_crawl.answers.questions import Question, Row
 from l2q_crawl.filling.pages import pages_of_row
@@ -36,25 +38,35 @@ def examples_of(sheet: SheetContent) -> dict[int, dict[str, str]]:
 
 def unfitted(sheet: SheetContent) -> Extractor:
     """With the types that the given values tell, and what the artifact knows."""
-    return _with_saved(_plain(sheet, sheet.questions), _saved_columns(sheet))
+    return _with_saved(_plain(sheet, sheet.questions), _saved_columns(sheet), sheet)
 
 
 def fitted(store: Store, sheet: SheetContent) -> Extractor:
-    """The same for the same sheet and pages, in whatever order those were harvested."""
-    saved = _saved_columns(sheet)
-    if not (questions := [q for q in sheet.questions if q.name not in saved]):
-        return unfitted(sheet)
-    extractor = _plain(sheet, questions)
-    extractor.fit(_sample(store, sheet))
-    return _with_saved(extractor, saved)
+    """The same for the same sheet and pages, in whatever order those were harvested.
+
+    A column of the artifact is learned anew if that gets more of the given values right.
+    """
+    saved, before = _saved_columns(sheet), unfitted(sheet)
+    new = [question for question in sheet.questions if question.name not in saved]
+    if not (new or any(row.given for row in sheet.rows)):
+        return before
+    rows = list(_sample(store, sheet))
+    missed = _misses(before, rows, saved)
+    extractor = _plain(sheet, [*new, *(before.columns[name].question for name in missed)])
+    extractor.fit(rows)
+    outdone = missed - _misses(extractor, rows, missed)
+    kept = {name: column for name, column in saved.items() if name not in outdone}
+    return _with_saved(extractor, kept, sheet)
 
 
 def as_saved(extractor: Extractor, sheet: SheetContent) -> dict[str, Any]:
     """What an artifact keeps of an extractor. It says how many examples each column had."""
     plain, saved, counts = extractor.as_json(), _saved_columns(sheet), _example_counts(sheet)
+    before = unfitted(sheet).as_json()["columns"]
     for column in plain["columns"]:
         name = column["question"]["name"]
-        column["examples"] = saved[name]["examples"] if name in saved else counts[name]
+        is_kept = name in saved and column in before
+        column["examples"] = saved[name]["examples"] if is_kept else counts[name]
     return plain
 
 
@@ -89,6 +101,25 @@ def _sample(store: Store, sheet: SheetContent) -> Iterator[Row]:
     yield from islice(with_pages(False), MOST_ROWS - taken)
 
 
+def _misses(extractor: Extractor, rows: Sequence[Row], names: Collection[str]) -> Counter[str]:
+    """For each of these columns, how many of its given values would not have been found."""
+    misses = Counter[str]()
+    for row in rows:
+        if given := [name for name in names if name in row.given]:
+            answers = extractor.answers(row)
+            for name in given:
+                found = cell_of(answers[name]).value or ""
+                misses[name] += not _share_a_value(found, row.given[name], extractor.columns[name])
+    return +misses
+
+
+def _share_a_value(found: str, given: str, column: Column) -> bool:
+    """Whether two cells have a value in common."""
+    values = column.values
+    ours, theirs = (list(map(values.key_of, column.parts_of(cell))) for cell in (found, given))
+    return any(one and other and values.same(one, other) for one in ours for other in theirs)
+
+
 def _example_counts(sheet: SheetContent) -> Counter[str]:
     counts = Counter(name for row in sheet.rows for name in row.given)
     return Counter({name: min(count, _MOST_WITH_VALUES) for name, count in counts.items()})
@@ -116,9 +147,11 @@ def _asks_the_same(question: Question, saved: Mapping[str, Any]) -> bool:
     )
 
 
-def _with_saved(extractor: Extractor, saved: Mapping[str, dict[str, Any]]) -> Extractor:
+def _with_saved(
+    extractor: Extractor, saved: Mapping[str, dict[str, Any]], sheet: SheetContent
+) -> Extractor:
     if not saved:
         return extractor
     plain = extractor.as_json()
-    own = {column["question"]["name"]: column for column in plain["columns"]}
-    return Extractor.from_json(plain | {"columns": list({**own, **saved}.values())})
+    columns = {column["question"]["name"]: column for column in plain["columns"]} | dict(saved)
+    return Extractor.from_json(plain | {"columns": [columns[q.name] for q in sheet.questions]})

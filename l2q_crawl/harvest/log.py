@@ -65,6 +65,7 @@ class RunLog:
         self._counts: Counter[str] = Counter()
         self._losses: Counter[str] = Counter()  # by cause
         self._expired: set[str] = set()  # URLs
+        self._rows_warned_of: set[str] = set()  # their seeds
         self._ambiguous: dict[str, None] = {}  # the seeds of entities with several candidates
 
     @property
@@ -193,11 +194,12 @@ class RunLog:
         self._count(f"harvests/ended/{ending}")
         self.hooks.harvest_ended(harvest.entity, harvest.aspect, ending, reason, harvest.calls)
         if ending.complete and harvest.got_no_results:
-            self._logger.warning("%s: %s; is the name spelled right?", harvest, reason)
+            self._warn_of(harvest, f": {reason}; is the name spelled right?")
         elif ending in (Ending.PAGES_FAILED, Ending.PAGES_REFUSED):
-            self._logger.warning("%s found nothing: %s", harvest, reason)
+            self._warn_of(harvest, f" found nothing: {reason}")
         elif ending in (Ending.STOPPED, Ending.VETOED):
-            self._logger.info("%s stops: %s", harvest, reason)
+            level = logging.DEBUG if self._config.sheet else logging.INFO  # each cell has one
+            self._logger.log(level, "%s stops: %s", harvest, reason)
 
     def candidates_found(self, state: EntityState, candidates: Sequence[Candidate]) -> None:
         seed, settled = state.entity.seed, any(state.history.choices.values())
@@ -267,6 +269,14 @@ class RunLog:
         self._logger.error(
             "The run stops: %s. Once that is mended, the same command carries on", cause
         )
+
+    def _warn_of(self, harvest: Harvest, what: str) -> None:
+        """The cells of a sheet's row share their calls and pages, and so one warning."""
+        if not self._config.sheet:
+            self._logger.warning("%s%s", harvest, what)
+        elif (seed := harvest.entity.seed) not in self._rows_warned_of:
+            self._rows_warned_of.add(seed)
+            self._logger.warning("%s%s", seed, what)
 
     def _count(self, key: str, amount: int = 1) -> None:
         self._counts[key] += amount

@@ -93,7 +93,7 @@ def _change(
         others,
         _line(cell.model, _LONGEST_QUOTE),
     )
-    return value, note._replace(source="another row") if cell.status is Status.GIVEN else note
+    return value, note._replace(source="reviewed") if cell.status is Status.GIVEN else note
 
 
 def _clearest(value: str, sources: Sequence[Source]) -> list[Source]:

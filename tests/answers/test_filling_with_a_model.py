@@ -1,6 +1,7 @@
 """`l2q fill` and the `fill` spider with a language model, through real crawls."""
 
 import json
+import signal
 
 import pytest
 from support.chat_api import ChatApi, refusal, says
@@ -43,11 +44,11 @@ def fill(tmp_path, web, api):
         page = html(Document(name, tuple(map(Paragraph, texts))))
         return listing([web.add(f"/{name.split()[0]}", page)])
 
-    def run(out="out.jsonl", command=(*L2Q, "fill", "sheet.csv"), **more):
+    def run(out="out.jsonl", command=(*L2Q, "fill", "sheet.csv"), started=id, **more):
         settings = {"L2Q_BACKEND": "searxng", "L2Q_BACKEND_URL": web.url, "L2Q_RATE": 1000}
         settings |= {"L2Q_LLM_PRIVATE_URL": api.url, "L2Q_LLM_MODEL": "small", "LOG_LEVEL": "DEBUG"}
         output = "-O" if command is SPIDER else "-o", out
-        crawl = run_crawl(tmp_path, {}, settings | more, command, output=output)
+        crawl = run_crawl(tmp_path, {}, settings | more, command, output=output, started=started)
         assert crawl.status == 0, crawl.log
         assert KEY not in crawl.log + crawl.printed
         return crawl
@@ -83,6 +84,21 @@ def test_unsure_cells_are_asked_within_the_cap_once_and_until_forgotten(fill, ap
 
     assert main(["forget", "Ashford Looms", "--store", store.name]) == 0
     assert [reply.claims[0][1] for reply in store.read(ModelReplyRecord)] == ["1962"]
+
+
+def test_ctrl_c_ends_the_spiders_last_pass_and_the_feed_is_written(fill, api):
+    processes, reply = [], api.reply
+
+    def interrupting(asked):
+        if len(api.bodies) == 1:
+            processes[0].send_signal(signal.SIGINT)
+        return reply(asked)
+
+    api.reply = interrupting
+
+    crawl = fill(command=SPIDER, started=processes.append)
+
+    assert (column(crawl, "phone"), len(api.bodies)) == ([PHONE] * 3, 1)
 
 
 def test_a_refused_key_costs_no_cell(fill, api):

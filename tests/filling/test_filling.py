@@ -123,6 +123,46 @@ def test_a_column_that_no_call_fills_stops_costing_and_the_artifact_remembers(fi
     assert "phone, artifact" in second.printed
 
 
+def test_corrections_overrule_an_artifact_but_a_value_on_no_page_does_not(fill, web, tmp_path):
+    listed, artifact = shops(13), tmp_path / "shops.l2q"
+
+    def search(query, number):
+        shop = next(shop for shop in listed if query.startswith(shop.name))
+        intro = f"{shop.name} is a family business that sells and mends what it makes."
+        lines = f"Showroom: {shop.phone}", f"Workshop: {shop.fax}"
+        return listing([web.add(f"/{shop.slug}.html", page(shop.name, intro, *lines))])
+
+    def phones(given):
+        crawl = fill(listed[7:], given, "--domain", artifact)
+        return cells(crawl.items, "phone")[4:]
+
+    web.search = search
+    fill(listed[:7], {s.name: {"phone": s.phone} for s in listed[:6]}, "--save", artifact)
+
+    assert phones({listed[7].name: {"phone": "(212) 700-0000"}}) == [s.phone for s in listed[11:]]
+    assert phones({s.name: {"phone": s.fax} for s in listed[7:11]}) == [s.fax for s in listed[11:]]
+
+
+def test_an_outage_does_not_replace_an_artifact(fill, web, tmp_path):
+    web.search = lambda query, number: Answer(503)
+    (artifact := tmp_path / "shops.l2q").write_bytes(b"earlier")
+
+    crawl = fill(listed := shops(2), known(listed[:1]), "--save", artifact, L2Q_RETRIES=0)
+
+    assert (crawl.status, artifact.read_bytes()) == (1, b"earlier")
+    assert "shops.l2q was not written" in crawl.log and "--domain" not in crawl.printed
+
+
+def test_the_log_warns_once_of_a_row_and_leaves_out_scrapys_details(fill):
+    [shop] = shops(1)
+
+    log = fill([shop]).log
+
+    assert log.count("spelled right?") == log.count(f"{shop.name}: no search returned") == 1
+    assert not [text for text in ("Enabled", "Overridden", "Dumping", "stops:") if text in log]
+    assert "Overridden" in fill([shop], LOG_LEVEL="DEBUG").log
+
+
 def test_examples_go_first_and_further_full_rows_cost_nothing(fill, web):
     publish(web, listed := shops(26))
 
@@ -238,7 +278,9 @@ def test_the_snippet_of_a_page_that_cannot_be_read_answers(fill, web):
     assert cells(fill([shop]).items, "phone") == [shop.phone]
 
 
-def test_reviews_stand_when_rows_are_judged_again_and_forgetting_removes_cells(fill, web, tmp_path):
+def test_reviews_stand_when_rows_are_judged_again_and_forgetting_removes_cells(
+    fill, web, tmp_path, settings
+):
     publish(web, listed := shops(3))
     fill(listed)
     with Store(location := tmp_path / "harvest.db") as store:
@@ -251,6 +293,9 @@ def test_reviews_stand_when_rows_are_judged_again_and_forgetting_removes_cells(f
         values = [row.cells["fax"].value for row in all_rows(store, sheet.id)]
     assert values == ["(212) 700-0000", None, listed[2].fax]
     assert cells(fill(listed).items, "fax") == values
+    table = run_crawl(tmp_path, {}, settings, (*L2Q, "fill", "sheet.csv"), output=("-o", "out.csv"))
+    assert [row["fax"] or None for row in table.items] == values
+    assert table.items[0]["fax (l2q source)"] == "reviewed"
     assert len(web.queries) == 6
 
     assert main(["forget", listed[2].name, "--store", str(location)]) == 0
