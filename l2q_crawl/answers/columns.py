@@ -11,7 +11,7 @@ from l2q_crawl.answers.lexicon import Concept, concept_phrases, concepts
 from l2q_crawl.answers.questions import Question
 from l2q_crawl.answers.tokens import tokens
 from l2q_crawl.answers.values import addresses, contacts, dates, names, numbers, phrases, units
-from l2q_crawl.answers.values.base import ValueType
+from l2q_crawl.answers.values.base import Form, ValueType
 from l2q_crawl.answers.values.titles import Discipline, Title, Venue
 from l2q_crawl.text.language import ENGLISH, Language
 
@@ -28,11 +28,13 @@ _YES_OR_NO = regex.compile(r"(?i)^(?:is|are|does|do|did|has|have|can|was|were|wi
 _COUNTED = regex.compile(r"(?i)\b(?:how many|number of) (?P<unit>(?:square )?\p{L}+)")
 _IN_UNIT = regex.compile(r"(?:[(\[]|\bin )(?:in )?(?P<unit>[^\s()\[\]?]+(?: \p{L}+)?)[)\]]?\??$")
 _SEVERAL = regex.compile(
-    r"(?i)^list\b|^(?:what|who) (?:are|were)\b|^(?:which|what) \w+[^su]s (?!is)"
+    r"(?i)^list\b|^(?:\w+ )?(?:author|founder|director|actor|owner|award)s$|^cast$"
+    r"|^(?:what|who) (?:are|were)\b|^(?:which|what) \w+[^su]s (?!is)"
 )
 _LIST_SEPARATOR = regex.compile(r" ?[;\n] ?")
 # By its wording, in this order.
 _TYPES_BY_WORDING = {
+    "text": r"\bwhat time\b",
     "year": r"\byear\b(?!s)",
     "date": r"\bdate\b",
     "number": r"\bhow (?:many|old|long|tall|high|wide|big|large|heavy|fast|far)\b|\bnumber of\b",
@@ -43,6 +45,12 @@ _TYPES_BY_EXAMPLES = (
     *("yes/no", "email", "url", "year", "date", "money", "phone", "number", "street", "address"),
     *("degree", "role", "award", "school", "organisation", "person", "place", "postcode", "text"),
 )
+_FORMED: dict[str, Callable[[Form], ValueType]] = {
+    "number": numbers.Number,
+    "money": numbers.Money,
+    "date": dates.Date,
+}
+_FEWEST_FOR_PRECISION = 3  # examples, as one may be vague by chance
 _STARTS = "start", "founding", "birth"  # concepts
 _LEAST_FIT = 0.25  # of the examples to the type that the wording gives
 _VAGUE_WEIGHT = 0.15
@@ -69,6 +77,7 @@ class Column:
     question: Question
     terms: tuple[Term, ...]
     values: ValueType
+    form: Form
     is_current: bool  # past values are wrong
     is_start: bool  # of a period, its start is asked for, and not its end
 
@@ -81,30 +90,39 @@ class Column:
         return _LIST_SEPARATOR.split(given) if self.question.several else [given]
 
 
-def column_of(question: Question, examples: Sequence[str], language: Language) -> Column:
-    """`examples` are the cells that the user has filled."""
-    wording = question.text or question.name.replace("_", " ")
+def column_of(
+    question: Question, examples: Sequence[str], language: Language, form: Form | None = None
+) -> Column:
+    """`examples` are the cells that the user has filled. By default they tell the `form`."""
+    heading = question.name.replace("_", " ")
+    wording = question.text or heading
     several = question.several
     if several is None:
         lists = sum(";" in example for example in examples)
         several = 3 * lists > len(examples) if examples else bool(_SEVERAL.search(wording))
     values = [v for e in examples for v in (_LIST_SEPARATOR.split(e) if several else [e]) if v]
     stated = question.unit or _unit_in(wording) or _unit_in(question.name)
-    named = _concepts_in(wording) + _concepts_in(question.name.replace("_", " "))
+    named = _concepts_in(wording, language) + _concepts_in(heading, language)
     worded = "number" if stated else _type_by_wording(wording, named)
     kind = "choice" if question.choices else question.type or _type_by(values, worded, language)
     question = replace(question, type=kind, several=several)
-    if kind == "number":
-        unit = stated or _unit_of(values)
-        finder: ValueType = numbers.Number(unit, converts=bool(stated) or not unit)
-    elif kind == "place":
+    stated = stated if kind == "number" else ""
+    if form is None:
+        is_count = kind == "number" and bool(_COUNTED.search(wording))
+        form = Form(stated, True) if stated or is_count else _form_of(values, kind)
+    finder: ValueType
+    if kind == "place":
         levels = (c.name for c in named if c.name in ("city", "region", "country"))
         finder = names.Place(next(levels, ""))
+    elif kind == "text":
+        finder = phrases.Text(language, several=several)
+    elif kind in _FORMED:
+        finder = _FORMED[kind](form)
     else:
         finder = value_type(kind, language, question.choices)
-    terms = _terms(question, wording, stated if kind == "number" else "", language)
+    terms = _terms(question, wording, stated, language)
     is_start = any(concept.name in _STARTS for concept in named)
-    return Column(question, terms, finder, bool(_NOW.search(wording)), is_start)
+    return Column(question, terms, finder, form, bool(_NOW.search(wording)), is_start)
 
 
 def is_telling(word: str, language: Language) -> bool:
@@ -131,6 +149,7 @@ def value_type(kind: str, language: Language, choices: Sequence[str] = ()) -> Va
         "person": names.Person,
         "organisation": names.organisation,
         "school": names.school,
+        "department": names.Department,
         "place": names.Place,
         "award": names.Award,
         "title": Title,
@@ -143,9 +162,11 @@ def value_type(kind: str, language: Language, choices: Sequence[str] = ()) -> Va
     return makers[kind]()
 
 
-def _concepts_in(text: str) -> list[Concept]:
+def _concepts_in(text: str, language: Language) -> list[Concept]:
+    """In another language, a small word may look like an English one."""
     found = concept_phrases().find(list(tokens(text, ENGLISH)))
-    return [concept for match in found for concept in match.meanings]
+    small = language.stop_words - ENGLISH.stop_words
+    return [c for m in found if text[m.start : m.end].lower() not in small for c in m.meanings]
 
 
 def _type_by_wording(wording: str, named: Sequence[Concept]) -> str:
@@ -185,17 +206,25 @@ def _type_by(examples: Sequence[str], worded: str, language: Language) -> str:
 
 def _unit_in(wording: str) -> str:
     if counted := _COUNTED.search(wording):
-        return str(counted["unit"])
+        # What the lexicon knows has other words too, as in "employs 250 people".
+        is_known = any(c.type == "number" for c in _concepts_in(counted["unit"], ENGLISH))
+        return "" if is_known and not units.is_unit(counted["unit"]) else str(counted["unit"])
     found = _IN_UNIT.search(wording)
     return found["unit"] if found and (found["unit"] == "%" or units.is_unit(found["unit"])) else ""
 
 
-def _unit_of(examples: Sequence[str]) -> str:
-    after = (regex.fullmatch(r"[\d.,]+ ?([^\d\s][^\d]*)", example) for example in examples)
-    counts = Counter(
-        found[1] for found in after if found and found[1] not in ("million", "billion")
-    )
-    return counts.most_common(1)[0][0] if 2 * counts.total() > len(examples) else ""
+def _form_of(examples: Sequence[str], kind: str) -> Form:
+    """That on which the examples agree."""
+    if kind == "date" and len(examples) >= _FEWEST_FOR_PRECISION:
+        return Form(precision=max(len(dates.Date().key_of(e)) or 3 for e in examples))
+    if kind not in ("number", "money") or not examples:
+        return Form()
+    found = (regex.fullmatch(r"-?[\d.,]+( ?[^\d\s]\D*[23]?)?", example) for example in examples)
+    counts = Counter(each[1] or "" for each in found if each and "illion" not in each[0])
+    if 2 * counts.total() <= len(examples):
+        return Form()
+    unit = counts.most_common(1)[0][0]
+    return Form(unit if kind == "number" else "", is_bare=not unit)
 
 
 def _terms(question: Question, wording: str, unit: str, language: Language) -> tuple[Term, ...]:
@@ -205,19 +234,27 @@ def _terms(question: Question, wording: str, unit: str, language: Language) -> t
     for term in _terms_in(question.name.replace("_", " "), question.type, unit, language):
         if said.isdisjoint(term.words):
             terms.append(replace(term, weight=_HEADING_WEIGHT))
+    if not terms and not unit:  # a heading such as "number" or "name"
+        terms = [Term((wording.lower(),))] if question.type == "text" else []
     # Every award is an award, so that word tells none from another.
-    return terms_with([term for term in terms if term.implied < 1], question.words)
+    terms = [replace(term, weight=0) if term.implied == 1 else term for term in terms]
+    return _with_words(terms, question.words)
 
 
-def terms_with(terms: Sequence[Term], words: tuple[str, ...]) -> tuple[Term, ...]:
+def _with_words(terms: Sequence[Term], words: tuple[str, ...]) -> tuple[Term, ...]:
     """Each of these further words says all that is asked."""
     if not words:
         return tuple(terms)
-    return tuple(replace(term, words=term.words + words) for term in terms or [Term(())])
+    terms = terms if any(term.weight for term in terms) else [*terms, Term(())]
+    return tuple(replace(term, words=term.words + words) for term in terms)
 
 
 def _terms_in(text: str, kind: str, unit: str, language: Language) -> Iterator[Term]:
+    text = regex.sub(r"(?i)\bwhat time\b", "", text)
     text = text.replace(unit, " ") if len(unit) > 2 else regex.sub(r"[(\[].*", "", text)
+    if not language.spaced:
+        yield from (Term((word,)) for word in language.words(text) if is_telling(word, language))
+        return
     found = list(tokens(text, ENGLISH))
     named = {m.start: m for m in concept_phrases().find(found)} if language == ENGLISH else {}
     terms: list[Term] = []

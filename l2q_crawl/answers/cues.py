@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from math import exp
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from l2q_crawl.answers.columns import Column, Term, value_type
 from l2q_crawl.answers.lexicon import Phrases
 from l2q_crawl.answers.page_text import PageText
-from l2q_crawl.answers.tokens import Token, stems, tokens
+from l2q_crawl.answers.tokens import Token, spelled, stems, tokens
 from l2q_crawl.answers.values.base import Value
 from l2q_crawl.text.language import Language
 
@@ -22,6 +23,7 @@ _OUTRANKED = 0.25  # for a word that is further from the value than a rival's
 _IN_COMPOUND = 0.7  # for a word that only qualifies the next, as in "price guarantee"
 _NEIGHBOURS = 3  # on either side of a value, the words that are looked at
 _CLEAR_FIT = 0.7
+_REMEMBERED_LABELS = 2000
 _EMPTY = frozenset("s of the number no name date year degree".split())  # in a label
 _NEXT_WORD = re.compile(r"\.? ([^\W\d]+)")
 _AND = re.compile(r"\.?(?: and | ?[/&] ?)")
@@ -48,6 +50,9 @@ class CueWords:
         self.phrases = [_phrases_of(term, language) for term in column.terms]
         self.words = frozenset(word for term in column.terms for word in term.words)
         self.stems = frozenset(stem for word in self.words for stem in stems(word, language))
+        # Most labels recur on a site's pages.
+        self.strengths = lru_cache(_REMEMBERED_LABELS)(self._strengths)
+        self.share_of = lru_cache(_REMEMBERED_LABELS)(self._share_of)
 
     def is_neutral(self, word: str) -> bool:
         """Whether it leaves the meaning of one of the column's words before it as it is."""
@@ -55,7 +60,26 @@ class CueWords:
         is_small = plain in self.language.stop_words or plain in _EMPTY
         return is_small or plain in ("from", "under") or self.stems.issuperset(said)
 
-    def strengths(self, text: str) -> list[float]:
+    def _share_of(self, label: str) -> tuple[float, bool]:
+        """How many of its words are the column's, from 0 to 1, and whether its last one is."""
+        words = [word for word in spelled(label.partition("(")[0]) if not self._is_empty(word)]
+        said = [stem in self.stems for stem in stems(" ".join(words), self.language)]
+        return (sum(said) / len(said), said[-1]) if said else (0.0, False)
+
+    def is_asked(self, label: str) -> bool:
+        """Whether a label says all that is asked, and no more."""
+        strengths = zip(self.column.terms, self.strengths(label), strict=True)
+        is_said = all(s == 1 or (s == 0 and (t.weight < 1 or t.implied)) for t, s in strengths)
+        return is_said and self.share_of(label)[0] == 1
+
+    def _is_empty(self, word: str) -> bool:
+        plain = word.lower()
+        is_small = word.islower() and plain in self.language.stop_words
+        is_own = plain in self.words  # where a question has only such words
+        is_small |= not word[0].isalpha()
+        return not is_own and (is_small or plain in _EMPTY or plain.removesuffix("s") in _EMPTY)
+
+    def _strengths(self, text: str) -> list[float]:
         """For each term, how surely a label or a heading says it. A rival's word is negative."""
         if len(text) == 1:
             return [_of_initial(text.lower(), term) for term in self.column.terms]
@@ -81,11 +105,10 @@ class PageCues:
         self._starts = [[cue.start for cue in cues] for cues in self._cues]
         self._clear = [value for value in values if value.fit >= _CLEAR_FIT]
         self._clear_starts = [value.start for value in self._clear]
-        self._said: dict[str, list[float]] = {}
 
     def of(self, value: Value, label: str) -> Closeness:
         heading = self._page.statement_at(value.start).heading
-        in_label, in_heading = self._strengths(label), self._strengths(heading)
+        in_label, in_heading = self._words.strengths(label), self._words.strengths(heading)
         terms, rival = [], 0.0
         for number, term in enumerate(self._column.terms):
             own, other = self._nearest(number, value)
@@ -94,21 +117,7 @@ class PageCues:
             own = max(own * (_OUTRANKED if other > own else 1), _IN_HEADING * in_heading[number])
             rival = max(rival, other if other > own else 0)
             terms.append(1 - (1 - own) * (1 - term.implied))
-        said = [
-            s
-            for s in stems(label.partition("(")[0], self._words.language)
-            if s.isalpha() and s not in _EMPTY
-        ]
-        share = sum(stem in self._words.stems for stem in said) / len(said) if said else 0.0
-        return Closeness(terms, rival, share, bool(share) and said[-1] in self._words.stems)
-
-    def is_said_in(self, label: str) -> bool:
-        return any(self._strengths(label))
-
-    def _strengths(self, text: str) -> list[float]:
-        if text not in self._said:
-            self._said[text] = self._words.strengths(text)
-        return self._said[text]
+        return Closeness(terms, rival, *self._words.share_of(label))
 
     def _nearest(self, term: int, value: Value) -> tuple[float, float]:
         """How close the term's own words are to the value, and how close its rivals' are."""

@@ -65,6 +65,17 @@ def new_labels(examples: Sequence[ReadRow]) -> tuple[str, ...]:
     return tuple(sorted(label for label in labels if len(label) > 1))
 
 
+def usual_unit(examples: Sequence[ReadRow]) -> str:
+    """The one that most pages write after the given numbers, if any."""
+    best = [max(row.given, key=_clarity) for row in examples if row.given]
+    counts = Counter(mention.value.key[1] for mention in best if mention.value.tag == "unit")
+    return next((unit for unit, count in counts.items() if 2 * count > len(best)), "")
+
+
+def _clarity(mention: Mention) -> tuple[float, str, int]:
+    return mention.evidence.cued, mention.url, mention.value.start
+
+
 def _label(mention: Mention) -> str:
     return mention.label.lower().strip(" :") if mention.value.fit > 0.6 else ""
 

@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 from pydantic import TypeAdapter
 
-from l2q_crawl.answers.columns import Column, column_of, terms_with
+from l2q_crawl.answers.columns import Column, column_of
 from l2q_crawl.answers.cues import CueWords
-from l2q_crawl.answers.examples import DEEPEST, ReadRow, depth_for, new_labels
+from l2q_crawl.answers.examples import DEEPEST, ReadRow, depth_for, new_labels, usual_unit
 from l2q_crawl.answers.mentions import Mention, ReadPage
 from l2q_crawl.answers.questions import Answer, Question, Row
 from l2q_crawl.answers.scoring import Scorer, prior_odds
 from l2q_crawl.answers.training import trained
-from l2q_crawl.answers.values.base import Key
+from l2q_crawl.answers.values.base import Form, Key
 from l2q_crawl.answers.voting import answers_of
 from l2q_crawl.identity.names import Name
 from l2q_crawl.text.documents import Document
@@ -64,7 +64,7 @@ class Extractor:
         """
         rows = list(rows)
         examples = self._read_examples(rows, self.columns)
-        relabelled = [name for name in self.columns if self._learn_labels(name, examples[name])]
+        relabelled = [name for name in self.columns if self._reword(name, examples[name])]
         examples |= self._read_examples(rows, relabelled)
         depths = {name: depth_for(read, self._depth(name)) for name, read in examples.items()}
         # Where the wording misses the answers, it cannot tell which rows agree on them either.
@@ -109,7 +109,11 @@ class Extractor:
     def as_json(self) -> dict[str, Any]:
         """The questions with their types, and what was learned of each."""
         columns = [
-            {"question": asdict(column.question), "scorer": self._scorers[name].as_json()}
+            {
+                "question": asdict(column.question),
+                "form": column.form._asdict(),
+                "scorer": self._scorers[name].as_json(),
+            }
             for name, column in self.columns.items()
         ]
         return {"language": self.language.code, "columns": columns}
@@ -120,6 +124,7 @@ class Extractor:
         questions = [TypeAdapter(Question).validate_python(c["question"]) for c in saved["columns"]]
         extractor = cls(questions, (), Language(saved["language"]))
         for question, column in zip(questions, saved["columns"], strict=True):
+            extractor._set_column(question, TypeAdapter(Form).validate_python(column["form"]))
             extractor._scorers[question.name] = Scorer.from_json(column["scorer"])
         return extractor
 
@@ -153,15 +158,19 @@ class Extractor:
             read[name] = ReadRow(found, frozenset(given))
         return read
 
-    def _learn_labels(self, name: str, examples: Sequence[ReadRow]) -> bool:
-        """Add to the question's words what pages call its examples. Returns whether any is new."""
-        question = self.columns[name].question
-        if labels := new_labels(examples):
-            terms = terms_with(self.columns[name].terms, labels)
+    def _reword(self, name: str, examples: Sequence[ReadRow]) -> bool:
+        """Take on the labels and the unit that pages give the examples. Returns whether any."""
+        question, form = self.columns[name].question, self.columns[name].form
+        labels = new_labels(examples)
+        unit = usual_unit(examples) if form == Form(is_bare=True) else ""
+        if labels or unit:
             question = replace(question, words=question.words + labels)
-            self.columns[name] = replace(self.columns[name], question=question, terms=terms)
-            self._words[name] = CueWords(self.columns[name], self.language)
-        return bool(labels)
+            self._set_column(question, form._replace(unit=unit or form.unit))
+        return bool(labels or unit)
+
+    def _set_column(self, question: Question, form: Form) -> None:
+        self.columns[question.name] = column = column_of(question, (), self.language, form)
+        self._words[question.name] = CueWords(column, self.language)
 
     def _likeliest(
         self, page: ReadPage, name: str, depth: int, given: Sequence[Key] = ()

@@ -1,9 +1,11 @@
 """A page's candidates for a column, each with the features by which it is judged."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import islice
 from math import exp, log
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -11,7 +13,9 @@ from urllib.parse import urlsplit
 import regex
 
 from l2q_crawl.answers.cues import Closeness, CueWords, PageCues
-from l2q_crawl.answers.page_text import PageText, Place
+from l2q_crawl.answers.given_values import is_placeholder
+from l2q_crawl.answers.lexicon import concept_phrases
+from l2q_crawl.answers.page_text import Field, PageText, Place
 from l2q_crawl.answers.subjects import Subjects
 from l2q_crawl.answers.tokens import Token, stems, tokens
 from l2q_crawl.answers.values import dates, names, phrases
@@ -19,7 +23,7 @@ from l2q_crawl.answers.values.base import Key, Value
 from l2q_crawl.answers.values.periods import dated
 from l2q_crawl.identity.names import Name, site_of
 from l2q_crawl.text.documents import Document
-from l2q_crawl.text.language import Language
+from l2q_crawl.text.language import ENGLISH, Language
 
 _TENSE = regex.compile(
     r"(?i)\b(?:(?P<past>was|were|previous(?:ly)?|former(?:ly)?|prior|before|worked|served|spent"
@@ -28,7 +32,7 @@ _TENSE = regex.compile(
 )
 _OPENING = 150  # words
 _WORDS_AROUND = 60  # characters on either side of a value whose words are its features
-_WELL_CUED = 0.6
+_WELL_CUED, _SAID = 0.6, 0.7
 _VOUCHED, _LIFESPAN = 0.95, 0.9
 _SHORTEST_LIFE = 18  # years
 _MOST_VALUES = 3000  # of one page
@@ -42,7 +46,7 @@ class Evidence(NamedTuple):
     weakest: float  # and the least sure of them
     rival: float  # words for something else are nearer
     misfit: float  # it may not be of the type
-    exact_label: float  # its label has only the question's words
+    exact_label: float  # its label has only the question's words, and none of them is missing
     longer_label: float  # or ends in another
     other_label: float  # or none of them
     spoken_of: float  # see `Subject`
@@ -80,7 +84,7 @@ class ReadPage:
 
     def __init__(self, url: str, document: Document, name: Name, language: Language) -> None:
         self.url, self.site, self.language = url, site_of(url), language
-        self.text = PageText(document)
+        self.text = PageText(document, language)
         self.subjects = Subjects(self.text, name, url, document.origin)
 
     @cached_property
@@ -89,14 +93,12 @@ class ReadPage:
 
     def candidates(self, words: CueWords) -> Iterator[tuple[Value, Evidence]]:
         column = words.column
-        values = sorted(column.values.find(self.text))[:_MOST_VALUES]
+        values, asked = self._values(words)
         cues = PageCues(words, self.text, self.tokens, values)
         is_wordy = isinstance(column.values, names.Name | phrases.Text)
         above: set[Key] = set()
         for value in values:
-            label = self.text.label_at(value.start)
-            if not label and cues.is_said_in(line := self.text.line_above(value.start)):
-                label = line
+            label = asked.get(value.start) or self._label(value.start, words)
             close = cues.of(value, label)
             if is_wordy and not close.in_label and self.subjects.is_name(value.start, value.end):
                 continue
@@ -104,6 +106,41 @@ class ReadPage:
             yield value, (evidence := self._evidence(value, label, close, words, rivals))
             if min(evidence.cued, 1 - evidence.misfit) >= _WELL_CUED and not close.rival:
                 above.add(value.key)
+
+    def _values(self, words: CueWords) -> tuple[list[Value], dict[int, str]]:
+        """In order. By their starts, also the labels of those whose label is what was asked."""
+        page, kind = self.text, words.column.values
+        found = sorted(islice(kind.find(page), 10 * _MOST_VALUES))
+        starts = [value.start for value in found]
+        values, asked, done = list[Value](), dict[int, str](), 0
+        for field in page.labelled:
+            first, last = bisect_left(starts, field.start), bisect_left(starts, field.end)
+            if first >= done and words.is_asked(label := self._own_label(field)):
+                text = page.text_of(field)
+                is_missing = is_placeholder(text) and not isinstance(kind, phrases.YesNo)
+                within = () if is_missing else kind.under_label(page, field, found[first:last])
+                # Of a single value, what follows the first is a remark on it.
+                named = within if words.column.question.several else within[:1]
+                asked |= {value.start: label for value in named}
+                label_start = field.start - len(field.label) - 2
+                values += [*(v for v in found[done:first] if v.start < label_start), *within]
+                done = last
+        values += found[done:]
+        kept = [v for n, v in enumerate(values) if n < _MOST_VALUES or v.start in asked]
+        return kept[: 2 * _MOST_VALUES], asked
+
+    def _own_label(self, field: Field) -> str:
+        """In a grid, one header may name the entity, and then the other is the label."""
+        if field.row and field.column and self.subjects.names(field.column):
+            return field.row
+        is_in_row = field.row and field.column and self.subjects.names(field.row)
+        return field.column if is_in_row else field.label
+
+    def _label(self, offset: int, words: CueWords) -> str:
+        if label := self.text.label_at(offset):
+            return label
+        line = self.text.line_above(offset)
+        return line if any(words.strengths(line)) else ""
 
     def _evidence(
         self, value: Value, label: str, close: Closeness, words: CueWords, values_above: int
@@ -114,24 +151,31 @@ class ReadPage:
             (term.weight, _LIFESPAN if term.is_lifespan and self._is_lifespan(value) else closeness)
             for term, closeness in zip(column.terms, close.terms, strict=True)
         ]
-        cued = sum(w * c for w, c in terms) / sum(w for w, _ in terms) if terms else value.fit
+        total = sum(w for w, _ in terms)
+        cued = sum(w * c for w, c in terms) / total if total else value.fit
+        weakest = min((c for w, c in terms if w == 1), default=cued)
+        is_exact = close.in_label == 1 and weakest >= _SAID
         is_whole = page.is_whole(value.start, value.end)
         # A label that says what is asked for vouches for the type of what stands under it.
-        fit = max(value.fit, _VOUCHED) if close.in_label >= 0.5 and is_whole else value.fit
-        is_labelled = bool(terms) and len(label.split()) <= 4 and label[1:2].isalpha()
+        is_called = close.in_label >= 0.5 or (close.heads_label and place is Place.METADATA)
+        fit = max(value.fit, _VOUCHED) if is_called and is_whole else value.fit
+        is_labelled = bool(total) and len(label.split()) <= 4 and label[1:2].isalpha()
         tense = self._tense(value) if column.is_current else 0
         said = stems(value.text, self.language)
         is_text = isinstance(column.values, phrases.Text)
         is_echo = not words.stems.isdisjoint(said) if is_text else words.stems.issuperset(said)
-        is_label = is_echo or page.text[value.end : value.end + 2].strip(" #")[:1] == ":"
-        subject = self.subjects.at(value.start, words.words)
+        has_colon = page.text[value.end : value.end + 2].strip(" #")[:1] == ":"
+        is_label = has_colon or (is_echo and not is_exact)
+        # A name under the label that was asked for is the value, and no new subject.
+        is_named = is_exact and isinstance(column.values, names.Name | phrases.Text)
+        subject = self.subjects.at(value.start, words.words, is_value=is_named)
         return Evidence(
             bias=1.0,
             cued=cued,
-            weakest=min((c for w, c in terms if w == 1), default=cued),
-            rival=close.rival,
+            weakest=weakest,
+            rival=1.0 if is_text and _names_another(label, close) else close.rival,
             misfit=1 - fit,
-            exact_label=close.in_label == 1,
+            exact_label=is_exact,
             longer_label=bool(close.in_label) and not close.heads_label,
             other_label=is_labelled and not close.in_label,
             spoken_of=subject.spoken_of,
@@ -207,6 +251,14 @@ class ReadPage:
             return 1 if when.get("end", "present")[:4] > str(date.today().year - 1) else -1
         heading = _TENSE.search(statement.heading)
         return -1 if when or (heading and heading["past"]) else 0
+
+
+def _names_another(label: str, close: Closeness) -> bool:
+    """Whether the question's words only qualify something else, as in "office hours"."""
+    if not close.in_label or close.heads_label:
+        return False
+    last = concept_phrases().find(list(tokens(label.partition("(")[0], ENGLISH))[-1:])
+    return any(concept.type for match in last for concept in match.meanings)
 
 
 def _shape(text: str) -> str:

@@ -3,15 +3,17 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
 
 from l2q_crawl.text.documents import Cell, Document, Paragraph
+from l2q_crawl.text.language import ENGLISH, Language
 from l2q_crawl.text.sentences import sentences_of
 
 LONGEST_TEXT = 200_000  # characters of a page that are read
+_LONGEST_TITLE = 500
 _WORD_LENGTH = 6
 _QUOTE_REACH = 140  # characters on either side of a value
 _LONGEST_LABEL = 45
@@ -25,6 +27,15 @@ _INITIAL = re.compile(r"(?:^|[\s|(])([A-Za-z])[.)]? $")
 _OWN_LABEL = re.compile(
     r"(?:^|[\n|;,.•·] ?|\d )([^\W\d_][^\n|;,:\d]{0,40}?) ?[:：][ \n|]*$", re.DOTALL
 )
+_LABELLED_LINE = re.compile(r"(?m)^([^\W\d_][^\n|:：]{0,40}?) ?(?:: |：|:?\n)(?=([^\n|]+)$)")
+_RECORD_TYPE = re.compile(r"^(?:og:|[A-Z]\w+\.)")
+# As in "Its capital is Vik".
+_STATED = re.compile(
+    r"\b(?:[Ii]ts|[Tt]he|[Hh]is|[Hh]er|[Mm]y|[Oo]ur|(?<=\w['’])s) ([\w-]+(?: [\w-]+){0,2}?)"
+    r" (?:is|are|includes?) (?!not\b|\w+ed\b)(?:the |an? )?"
+    r"(?=(.{1,120}?)(?:\.?$|[;:\n|]| \(|,? (?:and (?:the|its|it|is|has|I)|but|which|who|with)\b))"
+)
+_NUMBER = re.compile(r"(?<![\w-])\d")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_:.]")
 _ADDED_ADDRESS = re.compile(r"(?m)(?:\(|^)\S{1,99}@\S+")  # may be the target of a link
 
@@ -56,18 +67,21 @@ class Field:
     start: int
     end: int
     label: str
+    row: str = ""  # its two headers, if it is in a grid
+    column: str = ""
 
 
 class PageText:
     """In `text`, a line feed stands wherever the page begins a new line or block."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, language: Language = ENGLISH) -> None:
+        self.language = language
         self.statements: list[Statement] = []
         self.fields: list[Field] = []
         self._parts: list[str] = []
         self._length = 0
         self._gaps: dict[int, int] = {}
-        self._add_block(document.title, Place.TITLE, 0)
+        self._add_block(document.title[:_LONGEST_TITLE], Place.TITLE, 0)
         heading, gap = "", _SECTION_GAP
         for number, paragraph in enumerate(document.paragraphs):
             if self._length > LONGEST_TEXT:
@@ -76,7 +90,7 @@ class PageText:
                 heading = paragraph.heading
                 self._add_block(heading, Place.HEADING, _SECTION_GAP)
                 gap = _HEADING_GAP if heading else _SECTION_GAP
-            self._add_paragraph(number, paragraph, gap)
+            self._add_paragraph(number, replace(paragraph, text=paragraph.text[:LONGEST_TEXT]), gap)
             gap = _HEADING_GAP if paragraph.text.endswith(":") else _PARAGRAPH_GAP
         for cell in document.metadata:
             self._add_metadatum(cell)
@@ -126,7 +140,28 @@ class PageText:
         if offset < 2 or self.text[offset - 1] != "\n":
             return ""
         line = self.text[max(offset - _LONGEST_LABEL, 0) : offset - 1].rpartition("\n")[2]
-        return line if len(line.split()) <= 4 and not any(map(str.isdigit, line)) else ""
+        return line if len(line.split()) <= 4 and not _NUMBER.search(line) else ""
+
+    @cached_property
+    def labelled(self) -> list[Field]:
+        """Fields, lines after a colon or a short line, and what sentences say that things are."""
+        lines = (Field(*found.span(2), found[1]) for found in _LABELLED_LINE.finditer(self.text))
+        others = [
+            line
+            for line in lines
+            if not self.field_at(line.start)
+            and not (self.text_of(line).endswith(":") or _NUMBER.search(line.label))
+            and self.statement_at(line.start).place is not Place.HEADING
+            and (":" in self.text[line.start - 2 : line.start] or self._is_in_body(line.start - 1))
+        ]
+        for statement in self.statements:
+            stated = _STATED.finditer(self.text, statement.start, statement.end)
+            others += (Field(*found.span(2), found[1]) for found in stated)
+        return sorted(self.fields + others, key=lambda field: field.start)
+
+    def _is_in_body(self, offset: int) -> bool:
+        """In a menu, one short line above another is no label."""
+        return self.statement_at(offset).place is Place.MAIN
 
     def quote(self, start: int, end: int) -> str:
         """The words around a value that stand together on the page itself."""
@@ -180,7 +215,7 @@ class PageText:
             start += len(sentence)
 
     def _add_metadatum(self, cell: Cell) -> None:
-        label = _CAMEL_HUMP.sub(" ", cell.column.removeprefix("og:")).lower()
+        label = _CAMEL_HUMP.sub(" ", _RECORD_TYPE.sub("", cell.column)).lower()
         start = self._append(f"{label}: {cell.value}", _SECTION_GAP)
         end = self._length - 1
         self.statements.append(Statement(start, end, Place.METADATA, cell.row))
@@ -204,4 +239,4 @@ def _fields(paragraph: Paragraph, start: int) -> Iterator[Field]:
         place = paragraph.text.find(cell.value, after + len(cell.row) if after >= 0 else end)
         if cell.value and place >= 0:
             end = place + len(cell.value)
-            yield Field(start + place, start + end, label)
+            yield Field(start + place, start + end, label, cell.row, cell.column)

@@ -11,7 +11,7 @@ from l2q_crawl.text.entities import Entity
 TYPES = (
     *("date", "year", "number", "money", "phone", "email", "url", "address", "street", "postcode"),
     *("person", "organisation", "school", "place", "role", "degree", "award", "title", "venue"),
-    "discipline",
+    *("discipline", "department"),
     *("yes/no", "choice", "text"),
 )
 LEAST_CONFIDENCE = 0.5  # below which a cell stays blank

@@ -19,6 +19,8 @@ _FIRST_PERSON = regex.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Uu]s)\b(?!\.)")
 _THIRD_PERSON = regex.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|Its?)\b")
 _WE = regex.compile(r"\b(?:[Ww]e|[Oo]ur|[Uu]s)\b")
 _HE_OR_SHE = regex.compile(r"\b(?:I|[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b")
+_IT = regex.compile(r"\b(?:[Ii]ts|It(?! (?:is|was) \w+ (?:to|that)\b))\b")
+_PERSONAL = regex.compile(r"\b(?:I|[Mm]y|[Hh]e|[Ss]he|[Hh]is|[Hh]er|Dr|Prof\w*|Ph\.?D|[Bb]orn)\b")
 _TITLE = regex.compile(r"(?:[\W\d]*[:|)–-] |\W*)(?:(?:Prof|Professor|Dr|Mrs?|Ms|Sir)\b\.? ?)*")
 _GIVEN_NAME = regex.compile(r"(?r)(?<![.\n] |^)\b(\p{Lu}\p{Ll}+)(?: \p{Lu}\.)? $")
 _NO_GIVEN_NAMES = frozenset("professor prof dr mr mrs ms sir president senator lord".split())
@@ -50,25 +52,35 @@ class Subjects:
         )
         self._headed: dict[str, tuple[bool, bool]] = {}
 
-    def at(self, offset: int, asked: frozenset[str] = frozenset()) -> Subject:
-        """`asked` has the question's own words, which do not turn a sentence to another."""
+    def at(
+        self, offset: int, asked: frozenset[str] = frozenset(), *, is_value: bool = False
+    ) -> Subject:
+        """`asked` has the question's own words, which do not turn a sentence to another.
+
+        With `is_value`, nor does a name that begins the statement.
+        """
         number = self._page.number_at(offset)
         statement = self._page.statements[number]
+        if (is_own := self._is_own_cell(offset)) is not None:
+            return Subject(float(is_own), 0.0, 0.0, float(not is_own))
         places, owners = self._turns
         turn = bisect_right(places, offset) - 1
-        is_here = turn >= 0 and places[turn] >= statement.start
-        is_other = is_here and owners[turn] not in ("", *asked)
+        is_here = turn >= 0 and places[turn] >= statement.start + is_value
+        is_other = is_here and bool(owners[turn]) and owners[turn] not in asked
         spoken_of = not is_other and (is_here or bool(self._named[number]))
         headed, heads_others = self._heading(statement)
         other = 1.0 if is_other else 0.0 if spoken_of else 0.7 * heads_others
         remote = 0.0
         if not (self.is_devoted or spoken_of or headed):
-            above = [
-                place for place, owner in zip(places[: turn + 1], owners, strict=False) if not owner
-            ][-1:]
-            gap = self._page.position(offset) - self._page.position(above[0]) if above else 1e9
+            above = bisect_right(self._own_turns, offset)
+            position = self._page.position
+            gap = position(offset) - position(self._own_turns[above - 1]) if above else 1e9
             remote = (1 - exp(-gap / _FADING)) * (_OWNER_SPEAKS if self._owner_speaks else 1)
         return Subject(float(spoken_of), float(headed), remote, other)
+
+    def names(self, text: str) -> bool:
+        """Whether it has the entity's name."""
+        return bool(self._name.find(plain(text)))
 
     def follows_name(self, offset: int) -> bool:
         """Whether the entity's name stands shortly before this place, in its statement."""
@@ -81,6 +93,37 @@ class Subjects:
         return set(words(self._text[start:end])) <= self._name.words or bool(
             self._name.may_be_person and self._name.find(self._text[start:end])
         )
+
+    def _is_own_cell(self, offset: int) -> bool | None:
+        """In a grid that compares the entity with others, whether this cell is the entity's."""
+        field = self._page.field_at(offset)
+        if not (field and field.row and field.column):
+            return None
+        if self._page.statement_at(offset).place is Place.METADATA:
+            return None
+        cells = self._own_cells
+        if (field.row, field.column) in cells:
+            return True
+        return False if ("", field.column) in cells or (field.row, "") in cells else None
+
+    @cached_property
+    def _own_cells(self) -> set[tuple[str, str]]:
+        """The headers of the entity's cells, also with "" for the one that names it."""
+        fields = [field for field in self._page.fields if field.row and field.column]
+        own = set(filter(self.names, {h for field in fields for h in (field.row, field.column)}))
+        cells = {(f.row, f.column) for f in fields if f.row in own or f.column in own}
+        return cells | {("", column) if row in own else (row, "") for row, column in cells}
+
+    @cached_property
+    def _is_person(self) -> bool:
+        """Many a firm and film has a name like a person's, but its pages call it "it"."""
+        if not self._name.may_be_person:
+            return False
+        return len(_IT.findall(self._text)) <= len(_PERSONAL.findall(self._text))
+
+    @cached_property
+    def _own_turns(self) -> list[int]:
+        return [place for place, owner in zip(*self._turns, strict=True) if not owner]
 
     @cached_property
     def _owner_speaks(self) -> bool:
@@ -127,9 +170,9 @@ class Subjects:
         places = sorted(turns)
         return places, [turns[place] for place in places]
 
-    def _others_in(self, statement: Statement, strangers: list[int]) -> list[tuple[int, str]]:
+    def _others_in(self, statement: Statement, strangers: set[int]) -> list[tuple[int, str]]:
         text, span = self._text, (statement.start, statement.end)
-        if not self._name.may_be_person:
+        if not self._is_person:
             said = text[statement.start : statement.end]
             models = self._name.other_models(said)
             return [(statement.start + said.find(m), "?") for m in models if not self._is_model(m)]
@@ -147,10 +190,10 @@ class Subjects:
         joined = "".join(words(code))
         return any(word in joined for word in self._name.words if not word.isalpha())
 
-    def _strangers(self) -> list[int]:
+    def _strangers(self) -> set[int]:
         """Where other people's names stand."""
-        people = Person().find(self._page) if self._name.may_be_person else ()
-        return [p.start for p in people if p.fit > 0.5 and self._name.words.isdisjoint(p.key)]
+        people = Person().find(self._page) if self._is_person else ()
+        return {p.start for p in people if p.fit > 0.5 and self._name.words.isdisjoint(p.key)}
 
     @cached_property
     def _family_name(self) -> regex.Pattern[str]:

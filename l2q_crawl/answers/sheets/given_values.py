@@ -23,18 +23,17 @@ _WIDE_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
 _DAY_ZERO = date(1899, 12, 30)  # of a spreadsheet's serial numbers
 
 
+def is_placeholder(text: str) -> bool:
+    """Whether it only says that a value is missing, as "n/a" does."""
+    return bool(_PLACEHOLDER.fullmatch(text) or FORMULA_ERROR.fullmatch(text))
+
+
 def without_placeholders(texts: Sequence[str], choices: Sequence[str] = ()) -> list[str]:
     """A column's cells, with "" for those such as "n/a" that only say that a value is missing."""
     meant = {choice.casefold() for choice in choices}
     if any(re.fullmatch("[A-Z]{2}|EMEA|APAC", text) for text in set(texts) - {"NA"}):
         meant.add("na")  # Namibia, or North America
-    return [
-        text
-        if text.casefold() in meant
-        or not (_PLACEHOLDER.fullmatch(text) or FORMULA_ERROR.fullmatch(text))
-        else ""
-        for text in texts
-    ]
+    return ["" if is_placeholder(t) and t.casefold() not in meant else t for t in texts]
 
 
 @dataclass(frozen=True, slots=True)

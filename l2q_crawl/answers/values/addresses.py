@@ -1,5 +1,6 @@
 """Postal addresses, and their streets and postcodes."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache
 
@@ -8,7 +9,7 @@ import regex
 from l2q_crawl.answers.lexicon import heads
 from l2q_crawl.answers.page_text import PageText
 from l2q_crawl.answers.values import regions
-from l2q_crawl.answers.values.base import Key, Value, ValueType, word_key
+from l2q_crawl.answers.values.base import Key, Value, ValueType, Wording, word_key
 
 _WORD = r"(?:\p{Lu}[\p{L}'’&-]*\.?|\d+(?i:st|nd|rd|th)\b)"
 _COMPASS = r"(?:[NS]\.? ?[EW]|[NSEW]|North|South|East|West)\b\.?"
@@ -61,7 +62,8 @@ class Postcode(ValueType):
     def find(self, page: PageText) -> Iterator[Value]:
         streets = [found.end() for found in _street().finditer(page.text) if found["kind"]]
         for found, fit in _postcodes(page.text):
-            follows = any(0 <= found.start() - end <= _TO_POSTCODE for end in streets)
+            above = bisect_right(streets, found.start())
+            follows = above > 0 and found.start() - streets[above - 1] <= _TO_POSTCODE
             if follows or fit > 0.3 or page.label_at(found.start()):
                 yield Value(
                     found.start(),
@@ -79,13 +81,15 @@ class Postcode(ValueType):
         return one[0].lstrip("0") == other[0].lstrip("0")
 
 
-class Address(Street):
+class Address(Street, Wording):
     """From the street to the postcode, and to a town that follows it."""
 
     def find(self, page: PageText) -> Iterator[Value]:
-        codes = [code for code in Postcode().find(page) if code.fit > 0.5]
+        codes = sorted(code for code in Postcode().find(page) if code.fit > 0.5)
         for street in super().find(page):
-            code = next((c for c in codes if 0 <= c.start - street.end <= _TO_POSTCODE), None)
+            number = bisect_left(codes, street.end, key=lambda code: code.start)
+            near = (c for c in codes[number : number + 1] if c.start - street.end <= _TO_POSTCODE)
+            code = next(near, None)
             if code is None:
                 yield street._replace(fit=0.7 * street.fit)
                 continue
@@ -123,9 +127,9 @@ def _street() -> regex.Pattern[str]:
     # In Britain a unit or a building may come before the street, or stand for its number.
     unit = rf"(?:{_ROOM})[, \n]{{1,2}}"
     return regex.compile(
-        rf"(?P<kind>(?P<box>{_BOX})|{_CONTINENTAL}"
+        rf"(?<![\p{{L}}\d])(?:(?P<kind>(?P<box>{_BOX})|{_CONTINENTAL}"
         rf"|(?:{unit}|(?:{unit})?{_HOUSE}(?: \p{{Lu}}\d+)? ){named}(?: \d{{1,3}}\b)?{compass}{room}"
         rf"(?:,?[ \n](?:\d+ )?(?={_WORD} ){named}(?=[,\n]))?)"
         rf"|{_HOUSE}(?: {_WORD}){{1,3}}{room}(?=[,\n]| [|•·-])"
-        rf"|(?<=\n|, )(?={_WORD} ){named}(?=[,\n])"
+        rf"|(?<=\n|, )(?={_WORD} ){named}(?=[,\n]))"
     )

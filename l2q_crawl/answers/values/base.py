@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from l2q_crawl.answers.page_text import PageText
+from l2q_crawl.answers.page_text import Field, PageText
 from l2q_crawl.text.documents import Document, Paragraph
 from l2q_crawl.text.words import unaccented, words
 
 Key = tuple[str, ...]  # equal for equal values, however they are written
+_MOST_WORDS, _CLEAR_FIT = 6, 0.7
 
 
 class Value(NamedTuple):
@@ -21,6 +22,14 @@ class Value(NamedTuple):
     tag: str = ""  # what else its form says, such as `range start`
 
 
+class Form(NamedTuple):
+    """How a column's cells are written, as its question or its examples show."""
+
+    unit: str = ""  # of its numbers, with any space before it
+    is_bare: bool = False  # a number has no unit or currency beside it
+    precision: int = 3  # of a date: 1 for its year, and 2 for its month too
+
+
 class ValueType:
     """Finds the values of one type in a page, and compares them."""
 
@@ -28,6 +37,10 @@ class ValueType:
 
     def find(self, page: PageText) -> Iterator[Value]:
         raise NotImplementedError
+
+    def under_label(self, page: PageText, field: Field, found: Sequence[Value]) -> Sequence[Value]:
+        """The values of a field whose label is what was asked. `found` are those within it."""
+        return found
 
     def key_of(self, text: str) -> Key:
         """Of a value that a user typed. It is empty if that is none of this type."""
@@ -42,6 +55,19 @@ class ValueType:
     def same(self, one: Key, other: Key) -> bool:
         """Whether both may be one value, such as a date and its year."""
         return one == other
+
+
+class Wording(ValueType):
+    """A type whose values may be any words, so that a label tells more than their form does."""
+
+    def under_label(self, page: PageText, field: Field, found: Sequence[Value]) -> Sequence[Value]:
+        text = page.text_of(field).partition(" (")[0].rstrip(" ,;")
+        is_wording = len(text.split()) <= _MOST_WORDS and not any(map(str.isdigit, text))
+        is_common = text.islower() or (text.isalpha() and f" {text.lower()} " in page.text)
+        if any(value.fit >= _CLEAR_FIT for value in found) or not is_wording or is_common:
+            return found
+        key = word_key(text)
+        return [Value(field.start, field.start + len(text), text, key, 0.8)] if key else found
 
 
 def as_page(text: str) -> PageText:

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from l2q_crawl.answers.lexicon import heads, known_words
 from l2q_crawl.answers.page_text import PageText
 from l2q_crawl.answers.values import regions
-from l2q_crawl.answers.values.base import Key, Value, ValueType, holds, word_key
+from l2q_crawl.answers.values.base import Key, Value, Wording, holds, word_key
 from l2q_crawl.answers.values.proper_names import TITLES, Run, Word, is_post, runs_in
 
 _SAME_SPELLING = 93  # per cent
@@ -29,7 +29,7 @@ _FELLOW = regex.compile(
 _MOST_RUNS = 4  # of one name
 
 
-class Name(ValueType):
+class Name(Wording):
     """A name is the same as its short form, its initials and a misspelling of it."""
 
     def key_of(self, text: str) -> Key:
@@ -91,7 +91,7 @@ class HeadedName(Name):
         start = words[0].start
         # A "School of Law" is a part of something that has a name of its own.
         is_bare = words[0].plain in ("school", "college", "institute") and end > words[-1].end
-        if is_bare or _WITHIN.match(text, end):
+        if self._plain_fit and (is_bare or _WITHIN.match(text, end)):
             fit = min(fit, 0.55)
         return Value(start, end, text[start:end], word_key(text[start:end]), fit, "headed")
 
@@ -106,6 +106,18 @@ class HeadedName(Name):
         if (after := _NEXT_HEAD.match(text, end)) and after[1].lower() in heads("unit"):
             fit = min(fit, _UNIT_FIT)
         return Value(start, end, text[start:end], key, fit)
+
+
+class Department(HeadedName):
+    def __init__(self) -> None:
+        fits = {"department": 1.0, "dept": 1.0, "division": 0.8, "school": 0.8, "faculty": 0.7}
+        super().__init__(dict.fromkeys(heads("unit"), 0.5) | fits, 0.0)
+
+    def _without_post(self, words: Sequence[Word]) -> Sequence[Word]:
+        """Nor with the name of the whole, which may follow on the same line."""
+        words = super()._without_post(words)
+        ends = (n + 1 for n, word in enumerate(words) if n and self._fits.get(word.plain) == 1)
+        return words[: next(ends, len(words))]
 
 
 class Award(HeadedName):
@@ -164,6 +176,7 @@ class Person(Name):
                     words[-1].plain in heads("street") and text[words[0].start - 2].isdigit()
                 )
                 is_common = is_street or any(_is_common(word.plain, text) for word in words)
+                is_common |= run.link == "of" and _has_head(runs[number - 1].words[-1:])
                 fit = 1.0 if is_titled else 0.3 if is_common else 0.8
                 yield Value(words[0].start, words[-1].end, name, word_key(name), fit)
             elif is_titled:
@@ -191,6 +204,10 @@ class Place(Name):
     def find(self, page: PageText) -> Iterator[Value]:
         text, chain = page.text, list[Run]()
         for run in (part for whole in runs_in(text) for part in _parts_of_address(text, whole)):
+            if chain and text[chain[-1].end : run.start].strip() in _PARTICLES:
+                run = Run(chain.pop().words + run.words, "")  # as in "Rio de Janeiro"
+                chain.append(run)
+                continue
             if chain and (text[chain[-1].end : run.start] not in (", ", " ") or len(chain) == 4):
                 yield from self._values(text, chain)
                 chain = []

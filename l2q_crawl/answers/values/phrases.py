@@ -6,9 +6,9 @@ from functools import cache
 import regex
 
 from l2q_crawl.answers.lexicon import Phrases, heads
-from l2q_crawl.answers.page_text import PageText, Place
+from l2q_crawl.answers.page_text import Field, PageText, Place
 from l2q_crawl.answers.tokens import stems, tokens
-from l2q_crawl.answers.values.base import Key, Value, ValueType, holds, word_key
+from l2q_crawl.answers.values.base import Key, Value, ValueType, Wording, holds, word_key
 from l2q_crawl.answers.values.proper_names import runs_in
 from l2q_crawl.text.language import ENGLISH, Language
 
@@ -18,6 +18,8 @@ _LINE = regex.compile(r"[^\n|•·]+")
 # One of several in a line, as in "name: Lima; time zone: PET".
 _AMONG_LABELLED = regex.compile(r"(?<=\p{L}: )(?:(?!: )[^\n|]){1,120}?(?=; [^\n|;:]{1,50}: )")
 _TITLE_PART = regex.compile(r"(?:(?! [-–—|·] |: ).)+")
+# "And" parts only the last two items of a list.
+_ITEM = regex.compile(r" ?(?:and )?\K(?:\([^()]*\)|,\d|(?! and (?<=, [^,]{1,60}))[^,;\n])+")
 _QUOTED = regex.compile(r"[\"“]([^\"“”\n]{3,120}?)[,.]?[\"”]")
 _PREDICATE = regex.compile(
     r"\b(?:is|are|was|includes?|lies? in|entitled|titled) (?:an? |the |in )?(?!\w+ed\b)"
@@ -40,13 +42,15 @@ _FIELD_OF_DEGREE = regex.compile(
     r"(?: degree)?"
 )
 _UNMISTAKABLE = frozenset("PhD DPhil MBA BSc MSc BEng MEng MPhil LLB".split())
-_YES = frozenset("yes y true ✓ ✔ included available supported standard".split())
-_NO = frozenset("no n false ✗ ✘ none unavailable".split())
+_YES = frozenset(
+    "yes y true ✓ ✔ included available supported standard free allowed ja oui sí si".split()
+)
+_NO = frozenset("no not n false ✗ ✘ none unavailable nein non".split())
 _DENIAL = regex.compile(r"(?i)\b(?:no|not|never|without|lacks?|cannot|prohibited)\b|n['’]t\b")
 _CLAUSE = regex.compile(r"(?:(?!\bbut\b)[^\n;.!])+")
 
 
-class Role(ValueType):
+class Role(Wording):
     """A post or a profession, with the words that rank it."""
 
     def find(self, page: PageText) -> Iterator[Value]:
@@ -116,13 +120,19 @@ class YesNo(ValueType):
             field = page.field_at(statement.end - 1)
             if field and (key := self.key_of(page.text_of(field))):
                 yield Value(statement.start, statement.end, key[0], key)
-            elif not text.endswith("?") and statement.place is not Place.HEADING:
+            elif not text.endswith(("?", ":")) and statement.place is not Place.HEADING:
                 for clause in _CLAUSE.finditer(page.text, statement.start, statement.end):
                     said = "no" if _DENIAL.search(clause[0]) else "yes"
                     yield Value(clause.start(), clause.end(), said, (said,), 0.85)
 
+    def under_label(self, page: PageText, field: Field, found: Sequence[Value]) -> Sequence[Value]:
+        key = self.key_of(page.text_of(field))
+        return [Value(field.start, field.end, key[0], key)] if key else found
+
     def key_of(self, text: str) -> Key:
-        first = regex.split(r"[\s,.;(]", text.strip().lower())[0]
+        first, *rest = regex.split(r"[,.;(–]| -", text[:80].lower())[0].split() or [""]
+        if rest and rest[0] not in _YES:
+            return ()  # "no pets" may answer another question
         return ("yes",) if first in _YES else ("no",) if first in _NO else ()
 
     def fit_of(self, text: str) -> float:
@@ -134,19 +144,20 @@ class Text(ValueType):
 
     reach = 4.0
 
-    def __init__(self, language: Language) -> None:
-        self._language = language
+    def __init__(self, language: Language, *, several: bool = False) -> None:
+        self._language, self._several = language, several
 
     def find(self, page: PageText) -> Iterator[Value]:
         seen: set[tuple[int, int]] = set()
         for start, end, fit, tag in self._spans(page):
-            written = page.text[start:end]
-            text = written.strip(" \n,;:*-–").removesuffix("." if written.count(".") == 1 else "")
-            start += written.find(text)
-            span = start, start + len(text)
-            if span not in seen and len(text) <= _LONGEST_TEXT and (key := word_key(text)):
-                seen.add(span)
-                yield Value(*span, text.replace("\n", " "), key, fit, tag)
+            if (start, end) not in seen:
+                for value in self._values(page.text, start, end, fit, tag):
+                    if value[:2] not in seen:
+                        seen.add(value[:2])
+                        yield value
+
+    def under_label(self, page: PageText, field: Field, found: Sequence[Value]) -> Sequence[Value]:
+        return list(self._values(page.text, field.start, field.end, 1.0, WHOLE_FIELD)) or found
 
     def key_of(self, text: str) -> Key:
         return word_key(text)
@@ -159,6 +170,17 @@ class Text(ValueType):
         return "".join(one) == "".join(other) or (
             holds(long, short) and 3 * len(short) > 2 * len(long)
         )
+
+    def _values(self, text: str, start: int, end: int, fit: float, tag: str) -> Iterator[Value]:
+        """The stretch without its punctuation, or each of its items if several are wanted."""
+        is_list = self._several and tag in (WHOLE_FIELD, "predicate")
+        items = (m.span() for m in _ITEM.finditer(text, start, end)) if is_list else [(start, end)]
+        for first, last in items:
+            written = text[first:last]
+            bare = written.strip(" \n,;:*|-–").removesuffix("." if written.count(".") == 1 else "")
+            place = first + written.find(bare)
+            if len(bare) <= _LONGEST_TEXT and (key := word_key(bare)):
+                yield Value(place, place + len(bare), bare.replace("\n", " "), key, fit, tag)
 
     def _spans(self, page: PageText) -> Iterator[tuple[int, int, float, str]]:
         text = page.text

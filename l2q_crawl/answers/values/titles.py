@@ -7,7 +7,7 @@ import regex
 
 from l2q_crawl.answers.lexicon import heads
 from l2q_crawl.answers.page_text import PageText
-from l2q_crawl.answers.values.base import Key, Value, ValueType, word_key
+from l2q_crawl.answers.values.base import Key, Value, ValueType, Wording, word_key
 from l2q_crawl.answers.values.periods import PERIOD
 from l2q_crawl.text.language import ENGLISH
 
@@ -45,8 +45,9 @@ _VENUE = regex.compile(rf"(?:(?:Proc|Int|Trans|J)\. )*{_NAMED}")
 _PLAIN = r"(?!University|College|Institute|School|Ph\.?D|[BM]\.)\p{Lu}[\p{L}-]+"
 _COMMON = r"(?!(?:at|from|and|with|in|of|the|an?|for|on|under|by|to|as|which|both)\b)\p{Ll}{3,}"
 _DISCIPLINE = regex.compile(
-    rf"(?<= (?:in|of|for) )(?:{_PLAIN}(?: (?:and |& )?{_PLAIN}){{0,5}}(?! ?[\w'’]*(?:\d|Univ))\b"
-    rf"|(?<= in ){_COMMON}(?: {_COMMON}){{0,2}}(?=[,.]| (?:at|from|in) ))"
+    rf"(?<= (?:in|of|for|studie[ds]|studying) )"
+    rf"(?:{_PLAIN}(?: (?:and |& )?{_PLAIN}){{0,5}}(?! ?[\w'’]*(?:\d|Univ))\b"
+    rf"|(?<= (?:in|studie[ds]|studying) ){_COMMON}(?: {_COMMON}){{0,2}}(?=[,.]| (?:at|from|in) ))"
 )
 _LONGEST_ENTRY = 700  # characters
 _FEWEST_WORDS = 3
@@ -100,7 +101,7 @@ class Venue(ValueType):
                 yield _value(page.text, (start, found.end()), 1.0, "")
 
 
-class Discipline(ValueType):
+class Discipline(Wording):
     """What a degree or a post is in or of, as in "MSc in Logic"."""
 
     reach = 4.0

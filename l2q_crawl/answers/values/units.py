@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,7 @@ def is_unit(word: str) -> bool:
     return _unit(word) is not None
 
 
+@lru_cache(5000)
 def converted(number: float, unit: str, wanted: str) -> float | None:
     """The number in the wanted unit, or None if the two do not measure the same."""
     given, target = _unit(unit), _unit(wanted)
@@ -39,6 +41,10 @@ def converted(number: float, unit: str, wanted: str) -> float | None:
     if given.dimensionless and _root(given) != _root(target):  # such as bytes and per cent
         return None
     return float(_registry().Quantity(number, given).to(target).magnitude)
+
+
+def are_same(unit: str, other: str) -> bool:
+    return unit.lower() == other.lower() or converted(1, unit, other) == 1
 
 
 def abbreviates(short: str, word: str) -> bool:
@@ -56,6 +62,7 @@ def _root(unit: pint.Unit) -> object:
 @lru_cache(5000)
 def _unit(written: str) -> pint.Unit | None:
     name = unit_name(written).replace("²", "**2").replace("³", "**3").replace("square ", "sq ")
+    name = re.sub(r"(?<=m)([23])$", r"**\1", name.replace("sq. ", "sq "))
     if name.lower() in _WORDS or not name[:1].isalpha():
         return None
     # "Kg" and "LBS" are misspelled, but "MB" and "mb" are different units.
