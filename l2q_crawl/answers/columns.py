@@ -104,7 +104,8 @@ def column_of(
     stated = question.unit or _unit_in(wording) or _unit_in(question.name)
     named = _concepts_in(wording, language) + _concepts_in(heading, language)
     worded = "number" if stated else _type_by_wording(wording, named)
-    kind = "choice" if question.choices else question.type or _type_by(values, worded, language)
+    kind = "choice" if question.choices else question.type
+    kind = kind or _type_by(values, worded, language, is_known=bool(named))
     question = replace(question, type=kind, several=several)
     stated = stated if kind == "number" else ""
     if form is None:
@@ -166,7 +167,12 @@ def _concepts_in(text: str, language: Language) -> list[Concept]:
     """In another language, a small word may look like an English one."""
     found = concept_phrases().find(list(tokens(text, ENGLISH)))
     small = language.stop_words - ENGLISH.stop_words
-    return [c for m in found if text[m.start : m.end].lower() not in small for c in m.meanings]
+    named: list[Concept] = []
+    for start, end, meanings in found:
+        if (written := text[start:end].lower()) not in small:
+            # "Posted" has the stem of "post", and another meaning.
+            named += [concept for concept in meanings if written in concept.words] or meanings
+    return named
 
 
 def _type_by_wording(wording: str, named: Sequence[Concept]) -> str:
@@ -185,7 +191,8 @@ def _type_by_wording(wording: str, named: Sequence[Concept]) -> str:
     return best.type if best else "money" if "how much" in lowered else "text"
 
 
-def _type_by(examples: Sequence[str], worded: str, language: Language) -> str:
+def _type_by(examples: Sequence[str], worded: str, language: Language, *, is_known: bool) -> str:
+    """`is_known` says that the lexicon has a word of the question."""
     if not examples:
         return worded
 
@@ -197,11 +204,13 @@ def _type_by(examples: Sequence[str], worded: str, language: Language) -> str:
     is_numeric = all(regex.search(r"\d", example) for example in examples)
     if worded in ("postcode", "money", "phone", "street") and is_numeric:
         return worded
-    return (
-        worded
-        if worded != "text" and fit(worded) >= _LEAST_FIT
-        else max(_TYPES_BY_EXAMPLES, key=fit)
-    )
+    if worded != "text" and fit(worded) >= _LEAST_FIT:
+        return worded
+    # Any two capitalised words look like a person's name: a team's, or a colour's.
+    best = max((k for k in _TYPES_BY_EXAMPLES if k != "person" or not is_known), key=fit)
+    unit = _form_of(examples, "number").unit
+    is_measured = len(examples) > 1 and unit and all(e.endswith(unit) for e in examples)
+    return "number" if best == "text" and is_measured else best
 
 
 def _unit_in(wording: str) -> str:

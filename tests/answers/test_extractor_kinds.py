@@ -135,6 +135,20 @@ def test_a_cell_is_written_like_its_examples_also_after_saving(
         assert each.answers(row_of(f"<p>{heading}: {written}</p>"))[heading][0].value == expected
 
 
+@pytest.mark.parametrize(
+    ("heading", "examples", "kind"),
+    [
+        ("isbn", ["9780306406157", "9781234567897"], "text"),
+        ("ref", ["0306406152", "0140449132"], "text"),
+        ("colour", ["Moss Green", "Jet Black"], "text"),
+        ("magnification", ["3x", "5x"], "number"),
+    ],
+)
+def test_examples_are_not_taken_for_what_they_only_look_like(heading, examples, kind):
+    extractor = Extractor([Question(heading)], [{heading: example} for example in examples])
+    assert extractor.columns[heading].question.type == kind
+
+
 def test_bare_examples_take_the_unit_that_their_pages_give_them():
     rows = [row_of(f"<p>Weight: {n} kg</p>", {"weight": n}) for n in ("3.5", "12", "7")]
     extractor = Extractor([Question("weight")], [row.given for row in rows])

@@ -23,6 +23,7 @@ _TO = regex.compile(r"[-–]| ?– ?| to ")
 _TO_OR_DASH = regex.compile(r" ?[-–] ?| to ")
 _YEAR = regex.compile(r"1[5-9]\d\d|20\d\d")
 _ISO_DURATION = regex.compile(r"\bPT(?=\d)(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:\d+S)?\b")
+_CODE = regex.compile(r"^0\d|\d{12}|\d-\d+-\d")  # digits that count nothing
 _REMARK = regex.compile(r" ?[(\[;].*")
 _LONGEST_FIGURE = 40  # characters
 
@@ -63,7 +64,8 @@ class Number(ValueType):
                 fit = 0.4 if _YEAR.match(written) and len(written) != 5 else 0.9 - 0.1 * is_word
                 # A sheet would take "12.450" for a fraction.
                 is_plain = is_word or numerals(page.language).decimal_mark == ","
-                text = key[0] if self._form.is_bare or is_plain else written
+                is_plain = (is_plain or self._form.is_bare) and not _CODE.search(written)
+                text = key[0] if is_plain else written
                 yield Value(start, end, text, key, fit)
 
     def under_label(self, page: PageText, field: Field, found: Sequence[Value]) -> Sequence[Value]:
@@ -75,6 +77,9 @@ class Number(ValueType):
         if self._form != Form() or not is_compound or len(text) > _LONGEST_FIGURE:
             return found
         return [Value(field.start, end, text, found[0].key if found else ("", text))]
+
+    def fit_of(self, text: str) -> float:
+        return 0.0 if _CODE.search(text) else super().fit_of(text)
 
     def same(self, one: Key, other: Key) -> bool:
         """A number equals its rounded form."""
@@ -129,7 +134,8 @@ class Money(ValueType):
         for found in _money(page.language).finditer(page.text):
             if amount := _amount(found, page.language, is_money=True):
                 key = _shown(amount), Price.fromstring(found[0]).currency or ""
-                value = Value(*found.span(), key[0] if self._is_bare else found[0], key)
+                text = key[0] if self._is_bare else found[0]
+                value = Value(found.start(), found.end(), text, key)
                 last = sums[-1] if sums else None
                 is_joined = last and _TO_OR_DASH.fullmatch(page.text, last.end, value.start)
                 if last and is_joined and float(last.key[0]) < amount and not self._is_bare:
@@ -156,14 +162,15 @@ def _quantities(page: PageText) -> list[Quantity]:
         amount, unit = _amount(found, page.language), found["unit"] or ""
         if found["inches"]:
             amount, unit = 12 * amount + int(found["inches"]), "inch"
-        quantity = Quantity(*found.span(), max(found.end(), found.end("unit")), (amount,), unit)
+        start, end = found.span()
+        quantity = Quantity(start, end, max(end, found.end("unit")), (amount,), unit)
         if quantities and (joined := _joined(page.text, quantities[-1], quantity)):
             quantities[-1] = joined
         else:
             quantities.append(quantity)
     for found in _ISO_DURATION.finditer(page.text):
         minutes = 60 * int(found[1] or 0) + int(found[2] or 0)
-        quantities.append(Quantity(*found.span(), found.end(), (minutes,), "min"))
+        quantities.append(Quantity(found.start(), found.end(), found.end(), (minutes,), "min"))
     return quantities
 
 
