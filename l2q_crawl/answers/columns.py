@@ -171,7 +171,8 @@ def _concepts_in(text: str, language: Language) -> list[Concept]:
     for start, end, meanings in found:
         if (written := text[start:end].lower()) not in small:
             # "Posted" has the stem of "post", and another meaning.
-            named += [concept for concept in meanings if written in concept.words] or meanings
+            spellings = {written, written.removesuffix("s")}
+            named += [c for c in meanings if not spellings.isdisjoint(c.words)] or meanings
     return named
 
 

@@ -30,6 +30,7 @@ _TENSE = regex.compile(
     r"|received|earned|obtained|completed|graduated|recent|alumn\w+|held|did|until|past|retired|will)"
     r"|am|is|are|current(?:ly)?|now|present(?:ly)?|since|works|serves|holds)\b|['’]m\b"
 )
+_DIGIT, _LOWER, _UPPER = map(regex.compile, (r"\d", r"\p{Ll}+", r"\p{Lu}+"))
 _OPENING = 150  # words
 _WORDS_AROUND = 60  # characters on either side of a value whose words are its features
 _WELL_CUED, _SAID = 0.6, 0.7
@@ -262,5 +263,5 @@ def _names_another(label: str, close: Closeness) -> bool:
 
 
 def _shape(text: str) -> str:
-    shape = regex.sub(r"\d", "9", regex.sub(r"\p{Ll}+", "a", regex.sub(r"\p{Lu}+", "A", text)))
+    shape = _DIGIT.sub("9", _LOWER.sub("a", _UPPER.sub("A", text)))
     return str(shape[:16])

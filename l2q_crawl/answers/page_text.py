@@ -157,7 +157,9 @@ class PageText:
         for statement in self.statements:
             stated = _STATED.finditer(self.text, statement.start, statement.end)
             others += (Field(*found.span(2), found[1]) for found in stated)
-        return sorted(self.fields + others, key=lambda field: field.start)
+        # One with labels of its own is no single value.
+        plain = (field for field in self.fields + others if ": " not in self.text_of(field))
+        return sorted(plain, key=lambda field: field.start)
 
     def _is_in_body(self, offset: int) -> bool:
         """In a menu, one short line above another is no label."""

@@ -50,6 +50,7 @@ class Subjects:
             or name.is_in_url(url)
             or any(self._named[number] for number in (0, *headings))
         )
+        self._is_name: dict[str, bool] = {}
         self._headed: dict[str, tuple[bool, bool]] = {}
 
     def at(
@@ -90,9 +91,11 @@ class Subjects:
 
     def is_name(self, start: int, end: int) -> bool:
         """Whether these words are the entity's own name, or a part of it."""
-        return set(words(self._text[start:end])) <= self._name.words or bool(
-            self._name.may_be_person and self._name.find(self._text[start:end])
-        )
+        text = self._text[start:end]
+        if text not in self._is_name:
+            is_part = set(words(text)) <= self._name.words
+            self._is_name[text] = is_part or (self._name.may_be_person and self.names(text))
+        return self._is_name[text]
 
     def _is_own_cell(self, offset: int) -> bool | None:
         """In a grid that compares the entity with others, whether this cell is the entity's."""

@@ -30,8 +30,9 @@ def tokens(text: str, language: Language) -> Iterator[Token]:
         yield Token(found.start(), found.end(), *_stem(found[0], language))
 
 
+@lru_cache(5000)  # each column reads the same labels and headings
 def stems(text: str, language: Language) -> tuple[str, ...]:
-    return tuple(_stem(word, language)[0] for word in _TOKEN.findall(text))
+    return tuple([_stem(word, language)[0] for word in _TOKEN.findall(text)])
 
 
 def spelled(text: str) -> list[str]:

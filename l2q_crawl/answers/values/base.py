@@ -1,6 +1,7 @@
 """What all types of values have in common."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from l2q_crawl.answers.page_text import Field, PageText
@@ -74,6 +75,7 @@ def as_page(text: str) -> PageText:
     return PageText(Document("", (Paragraph(text),)))
 
 
+@lru_cache(5000)  # several types read the same names
 def word_key(text: str) -> Key:
     found = words(unaccented(text).replace(".", ""))
     return tuple(found[1:] if found[:1] == ["the"] else found)
