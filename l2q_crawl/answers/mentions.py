@@ -13,7 +13,6 @@ from urllib.parse import urlsplit
 import regex
 
 from l2q_crawl.answers.cues import Closeness, CueWords, PageCues
-from l2q_crawl.answers.given_values import is_placeholder
 from l2q_crawl.answers.lexicon import concept_phrases
 from l2q_crawl.answers.page_text import Field, PageText, Place
 from l2q_crawl.answers.subjects import Subjects
@@ -22,6 +21,7 @@ from l2q_crawl.answers.values import dates, names, phrases
 from l2q_crawl.answers.values.base import Key, Value
 from l2q_crawl.answers.values.periods import dated
 from l2q_crawl.identity.names import Name, site_of
+from l2q_crawl.inputs.placeholders import is_placeholder
 from l2q_crawl.text.documents import Document
 from l2q_crawl.text.language import ENGLISH, Language
 

@@ -7,25 +7,14 @@ from datetime import date, timedelta
 from typing import Self
 
 from l2q_crawl.inputs import plain_dates, plain_numbers
-from l2q_crawl.inputs.entity_lists import FORMULA_ERROR
+from l2q_crawl.inputs.placeholders import is_placeholder
 
 CODES = frozenset({"phone", "postcode"})  # types whose digits are no number
 
-# "None" and "no" are answers.
-_PLACEHOLDER = re.compile(
-    r"[-–—_.?…/\s]*|[(\[<]?(?:#?n\.? ?/? ?a\.?|#nv|k\. ?a\.|nan|nat|null|\\n|tb[acd]|to ?do"
-    r"|unknown|missing|blank|empty|no data|not (?:available|applicable|found|known))[)\]>]?",
-    re.IGNORECASE,
-)
 _TRUTH = dict.fromkeys("true wahr vrai verdadero vero waar verdadeiro".split(), "yes")
 _TRUTH |= dict.fromkeys("false falsch faux falso onwaar".split(), "no")
 _WIDE_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
 _DAY_ZERO = date(1899, 12, 30)  # of a spreadsheet's serial numbers
-
-
-def is_placeholder(text: str) -> bool:
-    """Whether it only says that a value is missing, as "n/a" does."""
-    return bool(_PLACEHOLDER.fullmatch(text) or FORMULA_ERROR.fullmatch(text))
 
 
 def without_placeholders(texts: Sequence[str], choices: Sequence[str] = ()) -> list[str]:
