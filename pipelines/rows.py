@@ -16,6 +16,7 @@ from l2q_crawl.errors import L2QError
 from l2q_crawl.filling.finishing import finish
 from l2q_crawl.filling.sheets import filled_rows
 from l2q_crawl.filling.summary import column_table, totals
+from l2q_crawl.store.sheets import count_cells
 
 logger = logging.getLogger("l2q")
 
@@ -44,9 +45,10 @@ class RowsPipeline:
                 await crawler.signals.send_catch_log_async(
                     signals.item_scraped, item=item, response=None, spider=crawler.spider
                 )
-            for status, count in totals(store, run.sheet).items():
+            counts = count_cells(store, run.sheet.id)
+            for status, count in totals(counts).items():
                 crawler.stats.set_value(f"l2q/cells/{status.replace(' ', '_')}", count)
-            logger.info("The sheet's cells:\n%s", column_table(run.sheet, run.extractor, store))
+            logger.info("The sheet's cells:\n%s", column_table(run.sheet, run.extractor, counts))
             if run.model:
                 crawler.stats.set_value("l2q/llm/calls", run.model.client.calls)
                 logger.info("%s", "\n".join(run.model.summary()))

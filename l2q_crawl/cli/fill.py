@@ -60,9 +60,9 @@ def run(args: Namespace) -> int:
             is_saved = finish(job.filling, store, config.save)
         except KeyboardInterrupt:
             status = _INTERRUPTED
-        write_filled(sheet, (cells for _, cells in filled_rows(store, content)), args.output)
-        print(column_table(content, job.filling.extractor, store))
-        cells = totals(store, content)
+        counts = write_filled(sheet, (row for _, row in filled_rows(store, content)), args.output)
+    print(column_table(content, job.filling.extractor, counts))
+    cells = totals(counts)
     if job.filling.model:
         print(*job.filling.model.summary(), sep="\n")
     calls = sum(crawler.stats.get_value("l2q/searches/billable", 0) for crawler in crawlers)

@@ -1,4 +1,4 @@
-"""What one sheet has taught, as a file for the next. It holds weights and counts, and no text."""
+"""What one sheet has taught, as a file for the next: questions, cue words, weights and counts."""
 
 import json
 from pathlib import Path

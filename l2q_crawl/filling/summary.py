@@ -1,20 +1,21 @@
 """What `l2q fill` tells its user about a sheet's columns and cells."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from l2q_crawl.answers.cells import Status
 from l2q_crawl.answers.extractor import Extractor
 from l2q_crawl.filling.fitting import saved_questions
 from l2q_crawl.filling.sheets import SheetContent
-from l2q_crawl.store.sheets import count_cells
-from l2q_crawl.store.store import Store
+
+Counts = Mapping[tuple[str, str], int]  # of cells, by question and status
 
 
-def column_table(sheet: SheetContent, extractor: Extractor, store: Store | None = None) -> str:
-    """Each column's type and cells. Without a store, they are only given or blank."""
+def column_table(sheet: SheetContent, extractor: Extractor, cells: Counts | None = None) -> str:
+    """Each column's type and cells. Without counts, they are only given or blank."""
     names, saved = [question.name for question in sheet.questions], saved_questions(sheet)
-    if store:
-        kinds, counts = [s.value for s in Status], Counter(count_cells(store, sheet.id))
+    if cells:
+        kinds, counts = [s.value for s in Status], Counter(cells)
     else:
         kinds = ["given", "blank"]
         counts = Counter((n, kinds[n not in row.given]) for row in sheet.rows for n in names)
@@ -31,9 +32,9 @@ def column_table(sheet: SheetContent, extractor: Extractor, store: Store | None 
     )
 
 
-def totals(store: Store, sheet: SheetContent) -> Counter[str]:
+def totals(cells: Counts) -> Counter[str]:
     """How many cells have each status."""
     counts: Counter[str] = Counter()
-    for (_, status), cells in count_cells(store, sheet.id).items():
-        counts[status] += cells
+    for (_, status), count in cells.items():
+        counts[status] += count
     return counts

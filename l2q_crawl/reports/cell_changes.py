@@ -62,7 +62,7 @@ def changes(sheet: Sheet, cells: Iterable[Mapping[str, FilledCell]]) -> Iterator
     unasked = {column for _, column in sheet.cells.notes} - {*sheet.columns.values()}
     for row, filled in zip(sheet.rows, cells, strict=True):
         for name, column in sheet.columns.items():
-            text, note = _change(sheet, row, name, filled.get(name), types[name])
+            text, note = _change(sheet, row, name, filled[name], types[name])
             yield Change(row.number, column, text, note, types[name])
         for column in unasked:
             if note := sheet.cells.notes.get((row.number, column)):
@@ -71,14 +71,13 @@ def changes(sheet: Sheet, cells: Iterable[Mapping[str, FilledCell]]) -> Iterator
 
 
 def _change(
-    sheet: Sheet, row: SheetRow, name: str, cell: FilledCell | None, kind: str
+    sheet: Sheet, row: SheetRow, name: str, cell: FilledCell, kind: str
 ) -> tuple[str | None, Note | None]:
     place = row.number, sheet.columns[name]
     if name in row.corrected:
         return row.corrected[name], Note(CORRECTED)
     if name in row.given:
         return None, None
-    cell = unless_deleted(cell or FilledCell(None, Status.INCOMPLETE), row.deleted.get(name))
     others = BETWEEN_SOURCES.join(map(_alternative, cell.alternatives[:_MOST_SOURCES]))
     if not (value := _line(cell.value or "", _LONGEST_VALUE)):
         note = Note(row.deleted.get(name) or cell.status.value, alternatives=others)

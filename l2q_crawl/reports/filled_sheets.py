@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import IO
 
 from l2q_crawl.answers.cells import FilledCell, Status
 from l2q_crawl.answers.sheets.notes import split_comment
-from l2q_crawl.answers.sheets.sheet import Sheet, read_earlier
+from l2q_crawl.answers.sheets.sheet import Sheet, SheetRow, read_earlier
 from l2q_crawl.answers.sheets.sheet_cells import SheetCells
 from l2q_crawl.atomic import replacing
 from l2q_crawl.errors import ConfigError
@@ -43,15 +44,33 @@ def check_output(sheet: Sheet, out: Path, inputs: Inputs = _NO_INPUTS) -> None:
         logger.warning("%s will lack the %s of %s", out, ", ".join(lost), sheet.path)
 
 
-def write_filled(sheet: Sheet, cells: _Cells, out: Path) -> None:
-    """`cells` has a mapping for each of the sheet's rows, by question."""
+def write_filled(sheet: Sheet, cells: _Cells, out: Path) -> Counter[tuple[str, str]]:
+    """`cells` has a mapping for each of the sheet's rows, by question.
+
+    Returns how many cells were written, by question and status.
+    """
     _check(sheet, out, _NO_INPUTS)
+    counts = Counter[tuple[str, str]]()
+
+    def rows() -> Iterator[dict[str, FilledCell]]:
+        for row, filled in zip(sheet.rows, cells, strict=True):
+            final = {name: _final(row, name, filled.get(name)) for name in sheet.columns}
+            counts.update((name, cell.status.value) for name, cell in final.items())
+            yield final
+
     with replacing(out) as file:
         if write := _WRITERS.get(out.suffix.lower()):
-            write(sheet, changes(sheet, cells), file)
+            write(sheet, changes(sheet, rows()), file)
             _set_edits_aside(sheet, out)
         else:
-            _write_lines(sheet, cells, file)
+            _write_lines(sheet, rows(), file)
+    return counts
+
+
+def _final(row: SheetRow, name: str, cell: FilledCell | None) -> FilledCell:
+    if name in row.given:
+        return cell or FilledCell(row.given[name], Status.GIVEN)
+    return unless_deleted(cell or FilledCell(None, Status.INCOMPLETE), row.deleted.get(name))
 
 
 def _check(sheet: Sheet, out: Path, inputs: Inputs) -> None:
@@ -67,12 +86,7 @@ def _check(sheet: Sheet, out: Path, inputs: Inputs) -> None:
 
 def _write_lines(sheet: Sheet, cells: _Cells, file: IO[bytes]) -> None:
     for row, filled in zip(sheet.rows, cells, strict=True):
-        own = {name: FilledCell(value, Status.GIVEN) for name, value in row.given.items()}
-        line = {
-            name: unless_deleted(cell, row.deleted.get(name)).as_json()
-            for name in sheet.columns
-            if (cell := filled.get(name) or own.get(name, FilledCell(None, Status.INCOMPLETE)))
-        }
+        line = {name: cell.as_json() for name, cell in filled.items()}
         entity = {"entity": row.entity.name, "context": row.entity.context}
         file.write(json_line(entity | {"cells": line}))
 

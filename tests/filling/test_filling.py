@@ -64,7 +64,7 @@ def test_a_row_asks_for_its_name_and_then_for_its_open_column_and_a_rerun_is_fre
     assert again.items == first.items
 
 
-def test_a_correction_typed_into_the_output_is_kept_without_a_call(tmp_path, web, settings):
+def test_a_correction_or_deletion_in_the_output_is_kept_without_a_call(tmp_path, web, settings):
     publish(web, listed := shops(2))
     command = (*L2Q, "fill", str(write_sheet(tmp_path / "sheet.csv", listed)))
     out = tmp_path / "out.csv"
@@ -77,6 +77,12 @@ def test_a_correction_typed_into_the_output_is_kept_without_a_call(tmp_path, web
     assert len(web.queries) == 4
     with Store(tmp_path / "harvest.db") as store:
         assert [cell.position for cell in store.read(CellRecord, is_correction=True)] == [1]
+
+    out.write_bytes(out.read_bytes().replace(listed[0].fax.encode(), b"", 1))
+    crawl = run_crawl(tmp_path, {}, settings, command, output=("-o", out.name))
+
+    assert [row["fax"] for row in crawl.items] == ["", "(212) 700-0000"]
+    assert "2 cells found, 1 not found" in crawl.printed
 
 
 def test_the_links_of_a_given_website_spare_all_calls(tmp_path, web, settings):
