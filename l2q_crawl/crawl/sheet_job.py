@@ -23,7 +23,7 @@ from l2q_crawl.errors import ConfigError
 from l2q_crawl.filling.artifact import load_artifact
 from l2q_crawl.filling.fitting import saved_questions
 from l2q_crawl.filling.run import SheetRun
-from l2q_crawl.filling.sheets import SheetContent, content_of, keep_sheet
+from l2q_crawl.filling.sheets import SheetContent, content_of, keep_sheet, with_reviews
 from l2q_crawl.filling.strategy import FillStrategy
 from l2q_crawl.harvest.config import Config
 from l2q_crawl.harvest.domain_model import DomainModel, language_of
@@ -79,7 +79,7 @@ def job_of_sheet(config: Config, sheet: SheetContent) -> Job:
     """The store must have the sheet by the time that the job is run."""
     config, sources = open_backends(config)
     store = open_store(config)
-    run = SheetRun(sheet, store)
+    run = SheetRun(with_reviews(store, sheet) if store else sheet, store)
     knowledge = without_peers(Lexicon(language=run.language), run.questions)
     descriptions = {question.name: question.text or question.name for question in sheet.questions}
     model = DomainModel(run.questions, run, knowledge, descriptions, "")

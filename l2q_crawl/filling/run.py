@@ -42,10 +42,12 @@ class SheetRun:
         self.questions = tuple(question.name for question in sheet.questions)
         self._examples: defaultdict[Entity, dict[str, str]] = defaultdict(dict)
         for number, values in examples_of(sheet).items():
-            self._examples[sheet.rows[number].entity].update(values)
+            row = sheet.rows[number]
+            if sought := {name: values[name] for name in values if name not in row.reviewed}:
+                self._examples[row.entity].update(sought)
         self._blank: defaultdict[Entity, set[str]] = defaultdict(set)
         for row in sheet.rows:
-            if blank := set(self.questions) - row.given.keys():
+            if blank := set(self.questions) - row.given.keys() - row.reviewed:
                 self._blank[row.entity] |= blank
         self.entities = list(dict.fromkeys([*self._examples, *self._blank]))
         self._first = max(len(self._examples), FIRST_ROWS)

@@ -1,6 +1,7 @@
 """A sheet as the store keeps it: its questions, its rows, and their cells."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
@@ -20,7 +21,7 @@ from l2q_crawl.store.records import (
     digest,
     folded_key,
 )
-from l2q_crawl.store.sheets import StoredRow, all_rows, rows_at, sort_key
+from l2q_crawl.store.sheets import StoredRow, all_rows, reviewed_cells, rows_at, sort_key
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
 
@@ -33,6 +34,7 @@ class GivenRow:
     entity: Entity
     given: Mapping[str, str]  # by question
     has_correction: bool = False  # a given value overrules what a run made of its cell
+    reviewed: frozenset[str] = frozenset()  # the questions for which no call is made any more
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,28 @@ def load_sheet(store: Store, sheet_id: str) -> SheetContent:
     ]
     questions = _QUESTIONS.validate_python(record.questions)
     return SheetContent(record.id, record.name, questions, rows, record.language, record.learned)
+
+
+def with_reviews(store: Store, sheet: SheetContent) -> SheetContent:
+    """With the user's word on its stored cells, unless the sheet itself now gives another value."""
+    reviews = defaultdict[str, list[CellRecord]](list)
+    for cell in reviewed_cells(store, sheet.id):
+        reviews[cell.entity_id].append(cell)
+    if not reviews:
+        return sheet
+    ids = store.entity_ids(row.entity for row in sheet.rows)
+
+    def reviewed(row: GivenRow) -> GivenRow:
+        own = reviews.get(ids[row.entity], ())
+        cells = [cell for cell in own if row.given.get(cell.question, cell.value) == cell.value]
+        return GivenRow(
+            row.entity,
+            {**row.given, **{cell.question: cell.value for cell in cells if cell.value}},
+            row.has_correction or any(cell.is_correction for cell in cells),
+            frozenset(cell.question for cell in cells),
+        )
+
+    return replace(sheet, rows=list(map(reviewed, sheet.rows)))
 
 
 def is_open(cell: CellRecord) -> bool:

@@ -17,6 +17,8 @@ from l2q_crawl.text.words import unaccented
 Order = Literal["position", "sort_key", "confidence"]
 Review = Literal["accepted", "corrected", "cleared", ""]
 _CELLS, _ROWS = schema.cells.c, schema.sheet_rows.c
+_CELL_FIELDS = [_CELLS[name] for name in CellRecord.__match_args__]
+_OPEN = _CELLS.status != "given", _CELLS.review == ""
 _BATCH = 200  # rows
 _NUMBER = re.compile(r"(\d+(?:,\d{3}(?!\d))*)(\.\d+)?")
 _DIGITS, _LONGEST_KEY = 18, 120
@@ -114,18 +116,46 @@ def count_cells(store: Store, sheet_id: str) -> dict[tuple[str, str], int]:
         return {(name, status): n for name, status, n in connection.execute(statement)}
 
 
+def reviewed_cells(store: Store, sheet_id: str) -> list[CellRecord]:
+    """Without those whose entity recurs in a row where that cell is still open."""
+    reviewed = select(*_CELL_FIELDS).where(_CELLS.sheet_id == sheet_id, _CELLS.review != "")
+    others = select(_CELLS.entity_id, _CELLS.question).where(_CELLS.sheet_id == sheet_id, *_OPEN)
+    with store.database.transaction("read") as connection:
+        cells = [CellRecord(*row) for row in connection.execute(reviewed)]
+        still_open = set(connection.execute(others).tuples()) if cells else set()
+    return [cell for cell in cells if (cell.entity_id, cell.question) not in still_open]
+
+
+def open_cells_below(
+    store: Store, sheet_id: str, confidence: float, start: int, limit: int
+) -> list[CellRecord]:
+    """The first cells from the row at `start` that are neither given, reviewed nor that sure."""
+    wanted = _CELLS.sheet_id == sheet_id, _CELLS.position >= start, _CELLS.confidence < confidence
+    statement = select(*_CELL_FIELDS).where(*wanted, *_OPEN).order_by(_CELLS.position)
+    with store.database.transaction("read") as connection:
+        return [CellRecord(*row) for row in connection.execute(statement.limit(limit))]
+
+
 def review_cell(store: Store, cell: CellRecord, review: Review, value: str = "") -> CellRecord:
     """Keep a user's word on a cell, which no later run overrules. Returns the cell as it now is.
 
-    An accepted or corrected value is given from now on, and so an example. A cleared cell stays
-    blank. An empty review takes the word back, and the cell is filled when it is next judged.
+    An accepted or corrected value is given from now on, and so an example. A correction to one of
+    the alternatives takes its sources. A cleared cell stays blank. An empty review takes the word
+    back, and the cell is filled when it is next judged.
     """
     value = (cell.value or "") if review == "accepted" else value.strip()
     if review in ("accepted", "corrected"):
         if not value:
             raise ConfigError(f"a cell needs a value to be {review}")
-        sources = cell.sources if review == "accepted" else []
-        new = replace(cell, value=value, status="given", confidence=1.0, sources=sources)
+        taken = [s for each in cell.alternatives if each["value"] == value for s in each["sources"]]
+        new = replace(
+            cell,
+            value=value,
+            status="given",
+            confidence=1.0,
+            sources=cell.sources if value == cell.value else taken,
+            alternatives=[each for each in cell.alternatives if each["value"] != value],
+        )
     else:
         new = replace(cell, value=None, status="not found", confidence=0.0, sources=[])
     new = replace(

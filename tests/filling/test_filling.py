@@ -311,6 +311,24 @@ def test_reviews_stand_when_rows_are_judged_again_and_forgetting_removes_cells(
     assert listed[2].fax.encode() not in location.read_bytes()
 
 
+def test_a_reviewed_cell_costs_no_call_when_the_run_is_carried_on(fill, web, tmp_path):
+    publish(web, listed := shops(4))
+    fill([*listed, listed[3]], L2Q_MAX_QUERIES=1)
+    with Store(tmp_path / "harvest.db") as store:
+        [sheet] = store.read(SheetRecord)
+        rows = [row.cells for row in all_rows(store, sheet.id)]
+        review_cell(store, rows[0]["fax"], "corrected", "(212) 700-0000")
+        review_cell(store, rows[1]["fax"], "cleared")
+        for cell in [*rows[2].values(), rows[3]["fax"]]:  # the last one's twin stays open
+            review_cell(store, cell, "cleared")
+
+    faxes = cells(fill([*listed, listed[3]]).items, "fax")
+
+    assert faxes == ["(212) 700-0000", None, None, None, listed[3].fax]
+    assert [query for query in web.queries if "fax" in query] == [f"{listed[3].name} fax"]
+    assert listed[2].name not in web.queries
+
+
 @pytest.mark.parametrize(
     ("command", "complaint"),
     [
