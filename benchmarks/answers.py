@@ -32,7 +32,7 @@ def _unchained(sizes: Sequence[int]) -> Chains:
     return Chains(np.ones(sum(sizes), int))
 
 
-NO_CONSTRAINTS = {"training.grounded": lambda *_, **__: []}
+NO_CONSTRAINTS: dict[str, Any] = {"training.grounded": lambda *_, **__: []}
 NO_CHAIN = {"training.chains_of": _unchained, "scoring.chains_of": _unchained}
 # Whether it is fitted, whether it has the examples, and what is taken out.
 VARIANTS: dict[str, tuple[bool, bool, dict[str, Any]]] = {

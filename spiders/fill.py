@@ -22,9 +22,9 @@ class FillSpider(HarvestSpider):
         crawler.settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, 0)
         return super().from_crawler(crawler, *args, **kwargs)
 
-    def _prepare_job(self, settings: BaseSettings) -> Job:
+    def _prepare_job(self, arguments: dict[str, Any], settings: BaseSettings) -> Job:
         # Scrapy imports every spider's module for any command, so the extractor waits.
         from l2q_crawl.crawl.sheet_job import prepare_sheet_job, read_sheet_arguments
 
         check_not_appended(settings, self.name)
-        return prepare_sheet_job(*read_sheet_arguments(self._arguments, settings, self.name))
+        return prepare_sheet_job(*read_sheet_arguments(arguments, settings, self.name))

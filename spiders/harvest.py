@@ -64,7 +64,9 @@ class HarvestSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         try:
-            spider.job = spider._prepared or spider._prepare_job(crawler.settings)
+            spider.job = spider._prepared or spider._prepare_job(
+                spider._arguments, crawler.settings
+            )
             if spider.job.config.render:
                 check_can_render(crawler.settings)
         except L2QError as error:
@@ -74,8 +76,8 @@ class HarvestSpider(Spider):
             raise asyncio.CancelledError(str(error)) from error
         return spider
 
-    def _prepare_job(self, settings: BaseSettings) -> Job:
-        return prepare_job(self._arguments, settings, self.name)
+    def _prepare_job(self, arguments: dict[str, Any], settings: BaseSettings) -> Job:
+        return prepare_job(arguments, settings, self.name)
 
     async def start(self) -> AsyncIterator[Any]:
         if self.crawler.get_spider_middleware(HarvestMiddleware) is None:

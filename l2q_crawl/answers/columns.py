@@ -11,7 +11,7 @@ from l2q_crawl.answers.lexicon import Concept, concept_phrases, concepts
 from l2q_crawl.answers.questions import Question
 from l2q_crawl.answers.tokens import tokens
 from l2q_crawl.answers.values import addresses, contacts, dates, names, numbers, phrases, units
-from l2q_crawl.answers.values.base import Form, ValueType
+from l2q_crawl.answers.values.base import Form, ValueType, size_of
 from l2q_crawl.answers.values.titles import Discipline, Title, Venue
 from l2q_crawl.text.language import ENGLISH, Language
 
@@ -111,6 +111,8 @@ def column_of(
     if form is None:
         is_count = kind == "number" and bool(_COUNTED.search(wording))
         form = Form(stated, True) if stated or is_count else _form_of(values, kind)
+        if form != Form() and kind != "date":
+            form = form._replace(sizes=_sizes_of(values))
     finder: ValueType
     if kind == "place":
         levels = (c.name for c in named if c.name in ("city", "region", "country"))
@@ -235,6 +237,12 @@ def _form_of(examples: Sequence[str], kind: str) -> Form:
         return Form()
     unit = counts.most_common(1)[0][0]
     return Form(unit if kind == "number" else "", is_bare=not unit)
+
+
+def _sizes_of(examples: Sequence[str]) -> tuple[int, int] | None:
+    found = (size_of(numbers.Money().key_of(example)) for example in examples)
+    sizes = [size for size in found if size is not None]
+    return (min(sizes), max(sizes)) if len(sizes) >= _FEWEST_FOR_PRECISION else None
 
 
 def _terms(question: Question, wording: str, unit: str, language: Language) -> tuple[Term, ...]:

@@ -62,9 +62,11 @@ class CueWords:
 
     def _share_of(self, label: str) -> tuple[float, bool]:
         """How many of its words are the column's, from 0 to 1, and whether its last one is."""
-        words = [word for word in spelled(label.partition("(")[0]) if not self._is_empty(word)]
+        written = spelled(label.partition("(")[0])
+        words = [word for word in written if not self._is_empty(word)]
         said = [stem in self.stems for stem in stems(" ".join(words), self.language)]
-        return (sum(said) / len(said), said[-1]) if said else (0.0, False)
+        is_rate = "per" in written and said[:1] != [True]  # as in "cars per inhabitant"
+        return (sum(said) / len(said), said[-1] and not is_rate) if said else (0.0, False)
 
     def is_asked(self, label: str) -> bool:
         """Whether a label says all that is asked, and no more."""

@@ -23,6 +23,7 @@ class ReadRow:
 
     pages: Sequence[Sequence[Mention]]
     given: frozenset[Mention]
+    is_example: bool = False  # the user gave a value, even if no page has it
 
     @property
     def mentions(self) -> list[Mention]:

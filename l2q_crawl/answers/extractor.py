@@ -155,14 +155,14 @@ class Extractor:
         for name, found in pages.items():
             mentions = [mention for page in found for mention in page]
             given = (m for m in mentions if _is_among(m.value.key, keys[name], self.columns[name]))
-            read[name] = ReadRow(found, frozenset(given))
+            read[name] = ReadRow(found, frozenset(given), is_example=bool(keys[name]))
         return read
 
     def _reword(self, name: str, examples: Sequence[ReadRow]) -> bool:
         """Take on the labels and the unit that pages give the examples. Returns whether any."""
         question, form = self.columns[name].question, self.columns[name].form
         labels = new_labels(examples)
-        unit = usual_unit(examples) if form == Form(is_bare=True) else ""
+        unit = usual_unit(examples) if form.is_bare and not form.unit else ""
         if labels or unit:
             question = replace(question, words=question.words + labels)
             self._set_column(question, form._replace(unit=unit or form.unit))

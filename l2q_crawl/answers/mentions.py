@@ -175,7 +175,7 @@ class ReadPage:
             cued=cued,
             weakest=weakest,
             rival=1.0 if is_text and _names_another(label, close) else close.rival,
-            misfit=1 - fit,
+            misfit=min(1 - fit + column.form.oddness(value.key), 1),
             exact_label=is_exact,
             longer_label=bool(close.in_label) and not close.heads_label,
             other_label=is_labelled and not close.in_label,

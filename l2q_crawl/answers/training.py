@@ -19,14 +19,15 @@ PENALTY = 2.0
 UNLABELLED_WEIGHT = 0.3
 ALTERNATIONS, ROUNDS = 2, 25
 # An example is one right value of its row. So much of their chance is left to the others.
+# The first holds too where no page has the example, since the row's pages then contradict it.
 OTHER_ON_ITS_PAGE, OTHER_ELSEWHERE = 0.4, 0.9
 TEMPER = 2.0  # of the odds by which a value's places are weighed against its best
 
 
 def trained(column: Column, rows: Sequence[ReadRow]) -> Scorer:
     """Alternating projections: find the likely labels, and fit the CRF to them."""
-    examples = [row for row in rows if row.given]
-    others = [row for row in rows if row.pages and not row.given]
+    examples = [row for row in rows if row.is_example and row.pages]
+    others = [row for row in rows if row.pages and not row.is_example]
     scorer = Scorer(_shared_features([*examples, *others]))
     for alternation in range(ALTERNATIONS):
         parts = [_labelled(scorer, examples)] if examples else []
@@ -58,7 +59,7 @@ def _labelled(scorer: Scorer, rows: Sequence[ReadRow]) -> Examples:
         for each, found in zip(odds, given, strict=True):
             chance = 1 / (1 + np.exp(-each))
             own = np.maximum(chance, np.exp(np.minimum(each - best, 0) / TEMPER))
-            left = OTHER_ON_ITS_PAGE if found.any() else OTHER_ELSEWHERE
+            left = OTHER_ON_ITS_PAGE if found.any() or not row.given else OTHER_ELSEWHERE
             labels.append(np.where(found, own, left * chance))
     chance = np.concatenate(labels)
     return _examples(scorer, rows, np.column_stack([1 - chance, chance]), 1.0)

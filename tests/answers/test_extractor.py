@@ -199,3 +199,25 @@ def test_rows_where_sites_agree_teach_without_examples():
     before = lead(extractor)
     extractor.fit([row(number, confirmed=True) for number in range(30)])
     assert before < 0 < lead(extractor)
+
+
+def test_a_number_far_from_the_examples_size_is_not_taken():
+    def value(body, examples):
+        extractor = Extractor([Question("population")], [{"population": e} for e in examples])
+        return cell_of(extractor.answers(row_of("Tarn", body))["population"]).value
+
+    towns = "48000", "120500", "73000"
+    assert value("<p>Population: 4</p>", ["3", "5", "12"]) == "4"
+    assert value("<p>Population: 9,400</p>", towns) == "9400"
+    assert value("<p>Lines for the population: 4</p>", [f"{n}000" for n in towns]) is None
+
+
+def test_examples_that_the_pages_contradict_lower_the_confidence():
+    rows = [
+        row_of(f"Firm {n}", f"<p>Founded: {1900 + n}</p>", given={"founded": "1700"})
+        for n in range(10)
+    ]
+    extractor = Extractor([Question("founded")], [row.given for row in rows])
+    before = extractor.answers(rows[0])["founded"][0].confidence
+    extractor.fit(rows)
+    assert extractor.answers(rows[0])["founded"][0].confidence < 0.5 < before

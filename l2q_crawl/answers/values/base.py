@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from math import floor, inf, log10
 from typing import NamedTuple
 
 from l2q_crawl.answers.page_text import Field, PageText
@@ -10,6 +11,8 @@ from l2q_crawl.text.words import unaccented, words
 
 Key = tuple[str, ...]  # equal for equal values, however they are written
 _MOST_WORDS, _CLEAR_FIT = 6, 0.7
+
+_PER_POWER_OF_TEN = 0.15
 
 
 class Value(NamedTuple):
@@ -29,6 +32,15 @@ class Form(NamedTuple):
     unit: str = ""  # of its numbers, with any space before it
     is_bare: bool = False  # a number has no unit or currency beside it
     precision: int = 3  # of a date: 1 for its year, and 2 for its month too
+    sizes: tuple[int, int] | None = None  # the powers of ten between which its examples lie
+
+    def oddness(self, key: Key) -> float:
+        """From 0 to 1, how far a number is from the examples' size. A town has no 23 people."""
+        size = size_of(key) if self.sizes else None
+        if self.sizes is None or size is None:
+            return 0.0
+        beyond = max(self.sizes[0] - size, size - self.sizes[1]) - 1
+        return min(max(beyond, 0) * _PER_POWER_OF_TEN, 1)
 
 
 class ValueType:
@@ -69,6 +81,13 @@ class Wording(ValueType):
             return found
         key = word_key(text)
         return [Value(field.start, field.start + len(text), text, key, 0.8)] if key else found
+
+
+def size_of(key: Key) -> int | None:
+    """The power of ten of a number's key, or of the start of a range."""
+    digits = key[0].partition("–")[0].lstrip("-") if key else ""
+    is_number = digits.replace(".", "", 1).isdecimal() and float(digits) < inf
+    return floor(log10(float(digits) or 1)) if is_number else None
 
 
 def as_page(text: str) -> PageText:

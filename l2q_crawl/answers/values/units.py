@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
@@ -81,4 +82,5 @@ def _unit(written: str) -> pint.Unit | None:
 def _registry() -> pint.UnitRegistry[Any]:
     import pint  # slow to import
 
+    logging.getLogger("pint").setLevel(logging.ERROR)  # it warns of each ambiguous word of a page
     return pint.UnitRegistry()
