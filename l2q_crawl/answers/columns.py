@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import mean
 
 import regex
+import stopwordsiso
 
 from l2q_crawl.answers.lexicon import Concept, concept_phrases, concepts
 from l2q_crawl.answers.questions import Question
@@ -21,7 +22,7 @@ _FRAME = frozenset(
     its his her their they he she this that these person people company business organisation
     organization product entity item get got gets obtain receive hold holds use uses offer offers
     name names named number date year years main list any all from current currently now today
-    latest present s in made""".split()
+    latest present s in made allowed permitted included""".split()
 )
 _NOW = regex.compile(r"(?i)\b(?:current(?:ly)?|now|today|latest|present)\b")
 _YES_OR_NO = regex.compile(r"(?i)^(?:is|are|does|do|did|has|have|can|was|were|will)\b")
@@ -31,6 +32,7 @@ _SEVERAL = regex.compile(
     r"(?i)^list\b|^(?:\w+ )?(?:author|founder|director|actor|owner|award)s$|^cast$"
     r"|^(?:what|who) (?:are|were)\b|^(?:which|what) \w+[^su]s (?!is)"
 )
+_LAST_VERB = regex.compile(r"\b(?:does|do|did) (?:it|s?he|they|this \w+) (\w+)\??$")
 _LIST_SEPARATOR = regex.compile(r" ?[;\n] ?")
 # By its wording, in this order.
 _TYPES_BY_WORDING = {
@@ -248,8 +250,15 @@ def _sizes_of(examples: Sequence[str]) -> tuple[int, int] | None:
 def _terms(question: Question, wording: str, unit: str, language: Language) -> tuple[Term, ...]:
     """Those of the question, and with less weight those that only its heading has."""
     terms = list(_terms_in(wording, question.type, unit, language))
+    if question.type == "text" and len(terms) > 1 and (verb := _LAST_VERB.search(wording)):
+        # In "What cuisine does it serve?", the noun says it all.
+        terms = [replace(t, weight=_VAGUE_WEIGHT) if t.words == (verb[1],) else t for t in terms]
+    elif language != ENGLISH and wording.endswith("?"):
+        small = stopwordsiso.stopwords(language.code)  # with the words that ask
+        terms = [term for term in terms if term.words[0] not in small] or terms
     said = {word for term in terms for word in term.words}
-    for term in _terms_in(question.name.replace("_", " "), question.type, unit, language):
+    heading = question.name.replace("_", " ") if question.text else ""
+    for term in _terms_in(heading, question.type, unit, language):
         if said.isdisjoint(term.words):
             terms.append(replace(term, weight=_HEADING_WEIGHT))
     if not terms and not unit:  # a heading such as "number" or "name"

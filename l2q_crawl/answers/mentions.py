@@ -35,6 +35,7 @@ _OPENING = 150  # words
 _WORDS_AROUND = 60  # characters on either side of a value whose words are its features
 _WELL_CUED, _SAID = 0.6, 0.7
 _VOUCHED, _LIFESPAN = 0.95, 0.9
+_LONGEST_ITEM = 4  # words
 _SHORTEST_LIFE = 18  # years
 _MOST_VALUES = 3000  # of one page
 
@@ -99,7 +100,7 @@ class ReadPage:
         is_wordy = isinstance(column.values, names.Name | phrases.Text)
         above: set[Key] = set()
         for value in values:
-            label = asked.get(value.start) or self._label(value.start, words)
+            label = asked.get(value.start) or self._label(value, words)
             close = cues.of(value, label)
             if is_wordy and not close.in_label and self.subjects.is_name(value.start, value.end):
                 continue
@@ -137,11 +138,17 @@ class ReadPage:
         is_in_row = field.row and field.column and self.subjects.names(field.row)
         return field.column if is_in_row else field.label
 
-    def _label(self, offset: int, words: CueWords) -> str:
-        if label := self.text.label_at(offset):
+    def _label(self, value: Value, words: CueWords) -> str:
+        if label := self.text.label_at(value.start):
             return label
-        line = self.text.line_above(offset)
-        return line if any(words.strengths(line)) else ""
+        line = self.text.line_above(value.start)
+        if any(words.strengths(line)):
+            return line
+        # A heading labels each short item of the list below it.
+        heading = self.text.statement_at(value.start).heading
+        is_item = value.tag == phrases.WHOLE_LINE and len(value.key) <= _LONGEST_ITEM
+        is_listed = is_item and words.column.question.several and words.is_asked(heading)
+        return heading if is_listed else ""
 
     def _evidence(
         self, value: Value, label: str, close: Closeness, words: CueWords, values_above: int

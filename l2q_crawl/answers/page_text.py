@@ -27,7 +27,11 @@ _INITIAL = re.compile(r"(?:^|[\s|(])([A-Za-z])[.)]? $")
 _OWN_LABEL = re.compile(
     r"(?:^|[\n|;,.•·] ?|\d )([^\W\d_][^\n|;,:\d]{0,40}?) ?[:：][ \n|]*$", re.DOTALL
 )
-_LABELLED_LINE = re.compile(r"(?m)^([^\W\d_][^\n|:：]{0,40}?) ?(?:: |：|:?\n)(?=([^\n|]+)$)")
+# A bar also parts the headers of a table, so only a figure counts after it.
+_LABELLED_LINE = re.compile(
+    r"(?m)(?:^|(?<=\| )|(?<=, )(?=[\w ]{2,20}: ))([^\W\d_][^\n|:：]{0,40}?)"
+    r"(?: ?(?:: |：|:?\n)| \| (?=\d))(?=([^\n|]{1,300}?)(?:$| \||, [\w ]{2,20}: ))"
+)
 _RECORD_TYPE = re.compile(r"^(?:og:|[A-Z]\w+\.)")
 # As in "Its capital is Vik".
 _STATED = re.compile(
@@ -35,7 +39,9 @@ _STATED = re.compile(
     r" (?:is|are|includes?) (?!not\b|\w+ed\b)(?:the |an? )?"
     r"(?=(.{1,120}?)(?:\.?$|[;:\n|]| \(|,? (?:and (?:the|its|it|is|has|I)|but|which|who|with)\b))"
 )
-_NUMBER = re.compile(r"(?<![\w-])\d")
+_NO_LABEL = re.compile(
+    r"(?i)(?<![\w-])\d|^no[nt]?[ -](?!of )"
+)  # a figure or a denial says too much
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_:.]")
 _ADDED_ADDRESS = re.compile(r"(?m)(?:\(|^)\S{1,99}@\S+")  # may be the target of a link
 
@@ -140,26 +146,33 @@ class PageText:
         if offset < 2 or self.text[offset - 1] != "\n":
             return ""
         line = self.text[max(offset - _LONGEST_LABEL, 0) : offset - 1].rpartition("\n")[2]
-        return line if len(line.split()) <= 4 and not _NUMBER.search(line) else ""
+        return line if len(line.split()) <= 4 and not _NO_LABEL.search(line) else ""
 
     @cached_property
     def labelled(self) -> list[Field]:
         """Fields, lines after a colon or a short line, and what sentences say that things are."""
+        # A field with labels of its own is no single value.
+        fields = [field for field in self.fields if ": " not in self.text_of(field)]
+        # In a row without a header above it, labels and values may alternate.
+        starts = {f.start for f in fields if f.column or self._follows_label(f)}
         lines = (Field(*found.span(2), found[1]) for found in _LABELLED_LINE.finditer(self.text))
         others = [
             line
             for line in lines
-            if not self.field_at(line.start)
-            and not (self.text_of(line).endswith(":") or _NUMBER.search(line.label))
+            if line.start not in starts
+            and not (self.text_of(line).endswith(":") or _NO_LABEL.search(line.label))
             and self.statement_at(line.start).place is not Place.HEADING
             and (":" in self.text[line.start - 2 : line.start] or self._is_in_body(line.start - 1))
         ]
         for statement in self.statements:
             stated = _STATED.finditer(self.text, statement.start, statement.end)
             others += (Field(*found.span(2), found[1]) for found in stated)
-        # One with labels of its own is no single value.
-        plain = (field for field in self.fields + others if ": " not in self.text_of(field))
-        return sorted(plain, key=lambda field: field.start)
+        others = [field for field in others if ": " not in self.text_of(field)]
+        return sorted(fields + others, key=lambda field: field.start)
+
+    def _follows_label(self, field: Field) -> bool:
+        before = self.text[max(field.start - len(field.label) - 4, 0) : field.start]
+        return not before.endswith("| ") or before.rstrip(":| ").endswith(field.label)
 
     def _is_in_body(self, offset: int) -> bool:
         """In a menu, one short line above another is no label."""

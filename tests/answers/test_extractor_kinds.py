@@ -48,6 +48,7 @@ def value(question, body, language="en", examples=()):
         ("publisher", "Publisher", "Faber and Holt", "Faber and Holt"),
         ("Who directed it?", "Directed by", "Paul Reyes", "Paul Reyes"),
         ("Who are the actors?", "Starring", "Mia Stone, Jon Park", "Mia Stone; Jon Park"),
+        ("What cuisine does it serve?", "Cuisine", "Basque", "Basque"),
         ("position", "Position", "Point Guard", "Point Guard"),
         ("college", "College", "Tarn", "Tarn"),
         ("headquarters", "Headquarters", "Rio de Janeiro, Brazil", "Rio de Janeiro, Brazil"),
@@ -74,6 +75,7 @@ def test_a_labelled_value_is_read_whole_in_any_layout(layout, question, label, w
         ("fr", "Prix", "money", "1 299,50 €", "1 299,50 €"),
         ("fr", "Création", "date", "03/05/1921", "1921-05-03"),
         ("fr", "Qui est le maire ?", "", "Élise Roux", "Élise Roux"),
+        ("de", "Wer ist der Leiter?", "", "Jörg Roth", "Jörg Roth"),
         ("es", "Fundación", "date", "3 de mayo de 1921", "1921-05-03"),
         ("ja", "設立", "date", "1921年5月3日", "1921-05-03"),
         ("ja", "従業員数", "number", "120名", "120"),
@@ -101,6 +103,23 @@ def test_values_are_read_as_their_language_writes_them(language, heading, kind, 
 )
 def test_prose_is_read(question, prose, expected):
     assert value(question, f"<p>{prose}</p>") == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "body", "expected"),
+    [
+        ("body", "<p>Body: Sedan, Trim: LX, Doors: 4</p>", "Sedan"),
+        ("width", "<table><tr><td>Seat<td>16 in<td>Width<td>70 in</table>", "70 in"),
+        ("weight (kg)", "<p>Weight: 215 lb (98 kg)</p>", "98"),
+        ("language", "<p>Language: &lrm; English</p>", "English"),
+        ("What are its effects?", "<h2>Effects</h2><ul><li>Pain<li>Fever</ul>", "Pain; Fever"),
+        ("Are pets allowed?", "<ul><li>Outdoor pool<li>No pets<li>Gym</ul>", "no"),
+        ("Is there a pool?", "<ul><li>Pool<li>No pets</ul>", "yes"),
+        ("Does it have a spa?", "<h2>Nearby hotels</h2><p>Hotel Brava, with spa</p>", None),
+    ],
+)
+def test_lists_and_lines_of_several_values_are_read(question, body, expected):
+    assert value(question, body) == expected
 
 
 @pytest.mark.parametrize("turned", [False, True])

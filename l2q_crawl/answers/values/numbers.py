@@ -70,6 +70,8 @@ class Number(ValueType):
 
     def under_label(self, page: PageText, field: Field, found: Sequence[Value]) -> Sequence[Value]:
         """A figure of several numbers, as "4.5 out of 5" is, stays whole."""
+        if self._unit:  # which "215 lb (98 kg)" may give itself
+            return sorted(found, key=lambda value: -value.fit)[:1]
         text = _REMARK.sub("", page.text_of(field)).rstrip(" .")
         end = field.start + len(text)
         is_compound = len(regex.findall(numerals(page.language).digits, text)) > 1

@@ -14,6 +14,7 @@ from l2q_crawl.text.language import ENGLISH, Language
 
 WHOLE_FIELD, WHOLE_LINE = "whole field", "whole line"
 _LONGEST_TEXT = 120  # characters
+_PUNCTUATION = " \n,;:*|-–\u200e\u200f"  # with the marks of writing direction
 _LINE = regex.compile(r"[^\n|•·]+")
 # One of several in a line, as in "name: Lima; time zone: PET".
 _AMONG_LABELLED = regex.compile(r"(?<=\p{L}: )(?:(?!: )[^\n|]){1,120}?(?=; [^\n|;:]{1,50}: )")
@@ -46,7 +47,9 @@ _YES = frozenset(
     "yes y true ✓ ✔ included available supported standard free allowed ja oui sí si".split()
 )
 _NO = frozenset("no not n false ✗ ✘ none unavailable nein non".split())
-_DENIAL = regex.compile(r"(?i)\b(?:no|not|never|without|lacks?|cannot|prohibited)\b|n['’]t\b")
+_DENIAL = regex.compile(
+    r"(?i)\b(?:no|not|non(?=-)|never|without|lacks?|cannot|prohibited)\b|n['’]t\b"
+)
 _CLAUSE = regex.compile(r"(?:(?!\bbut\b)[^\n;.!])+")
 
 
@@ -127,6 +130,10 @@ class YesNo(ValueType):
 
     def under_label(self, page: PageText, field: Field, found: Sequence[Value]) -> Sequence[Value]:
         key = self.key_of(page.text_of(field))
+        if not key and page.text.endswith(f"{field.label}\n", 0, field.start):
+            # It is an item of a list of features, and the next line is another.
+            start = field.start - len(field.label) - 1
+            return [Value(start, field.start - 1, "yes", ("yes",), 0.85)]
         return [Value(field.start, field.end, key[0], key)] if key else found
 
     def key_of(self, text: str) -> Key:
@@ -177,7 +184,7 @@ class Text(ValueType):
         items = (m.span() for m in _ITEM.finditer(text, start, end)) if is_list else [(start, end)]
         for first, last in items:
             written = text[first:last]
-            bare = written.strip(" \n,;:*|-–").removesuffix("." if written.count(".") == 1 else "")
+            bare = written.strip(_PUNCTUATION).removesuffix("." if written.count(".") == 1 else "")
             place = first + written.find(bare)
             if len(bare) <= _LONGEST_TEXT and (key := word_key(bare)):
                 yield Value(place, place + len(bare), bare.replace("\n", " "), key, fit, tag)
