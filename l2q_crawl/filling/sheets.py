@@ -84,7 +84,8 @@ def keep_sheet(store: Store, sheet: SheetContent) -> None:
         for position, row in batch.items():
             entity, key, old = row.entity, ids[row.entity], stored.get(position)
             about = entity.name, entity.context, list(entity.aliases), entity.website
-            record = RowRecord(sheet.id, position, key, *about, bool(old and old.row.is_complete))
+            is_complete, order = bool(old and old.row.is_complete), sort_key(entity.seed)
+            record = RowRecord(sheet.id, position, key, *about, is_complete, order)
             # A filled sheet that comes back may have fewer questions, and so be another sheet.
             earlier = store.read(CellRecord, entity_id=key) if row.given and key in known else []
             cells = (_cell(record, q.name, row.given, old, earlier) for q in sheet.questions)

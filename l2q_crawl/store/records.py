@@ -294,6 +294,15 @@ class SheetRecord:
 
 
 @dataclass(frozen=True, slots=True)
+class SheetFileRecord:
+    """The file that a sheet was last read from, for its formatting and its other columns."""
+
+    sheet_id: str
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True, slots=True)
 class RowRecord:
     """A sheet's row, with its entity as the sheet has it."""
 
@@ -305,6 +314,7 @@ class RowRecord:
     aliases: list[str]
     website: str
     is_complete: bool = False  # no later run would carry its harvests on
+    sort_key: str = ""  # of its name and context
 
     def as_entity(self) -> Entity:
         return Entity(self.name, self.context, tuple(self.aliases), self.website)
@@ -354,6 +364,7 @@ Record = (
     | CandidatesRecord
     | ChoiceRecord
     | SheetRecord
+    | SheetFileRecord
     | RowRecord
     | CellRecord
     | ModelReplyRecord

@@ -209,6 +209,10 @@ sheet_rows = _table(
     aliases=JSON,
     website=_SafeText,
     is_complete=Boolean,
+    sort_key=_SafeText,
+)
+sheet_files = _table(
+    "sheet_files", primary="sheet_id", sheet_id=Text, name=_SafeText, content=LargeBinary
 )
 cells = _table(
     "cells",
@@ -228,9 +232,10 @@ cells = _table(
     is_correction=Boolean,
     model=_SafeText,
 )
-# The orders in which `sheets.page_of_rows` reads one column.
-for _key in ("status", "confidence", "sort_key"):
-    Index(f"ix_l2q_cells_{_key}", *cells.c["sheet_id", "question", _key, "position"])
+# `sheet_queries` sorts and filters by these alone, without reading a cell.
+for _key, *_more in (("status", "confidence"), ("confidence", "review"), ("sort_key",)):
+    Index(f"ix_l2q_cells_{_key}", *cells.c["sheet_id", "question", _key, "position", *_more])
+Index("ix_l2q_sheet_rows_sort_key", *sheet_rows.c["sheet_id", "sort_key", "position"])
 model_replies = _table(
     "model_replies",
     primary="key",
@@ -256,6 +261,7 @@ TABLES: dict[type, Table] = {
     records.CandidatesRecord: candidates,
     records.ChoiceRecord: choices,
     records.SheetRecord: sheets,
+    records.SheetFileRecord: sheet_files,
     records.RowRecord: sheet_rows,
     records.CellRecord: cells,
     records.ModelReplyRecord: model_replies,

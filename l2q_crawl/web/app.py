@@ -14,7 +14,7 @@ from l2q_crawl.web.app_state import AppState
 from l2q_crawl.web.guard import AccessMiddleware
 from l2q_crawl.web.problems import NotReady, Problem, status_of
 from l2q_crawl.web.rendering import AsciiJSONResponse, is_for_api, problem, render
-from l2q_crawl.web.routes import about, entities, game, harvests, reports, search, sign_in
+from l2q_crawl.web.routes import about, entities, game, harvests, reports, search, sheets, sign_in
 from l2q_crawl.web.routes.inputs import complaint_of
 
 _MOST_BYTES = 65_536  # of a request's body
@@ -44,7 +44,7 @@ def create_app(app_state: AppState) -> FastAPI:
         "4XX": {"model": Problem},
         "503": {"model": Problem},
     }
-    for feature in (harvests, entities, search, game, reports):
+    for feature in (sheets, harvests, entities, search, game, reports):
         app.include_router(feature.api, prefix="/api", responses=problems)
         app.include_router(feature.pages, include_in_schema=False)
     for feature in (about, sign_in):

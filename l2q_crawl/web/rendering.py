@@ -15,6 +15,7 @@ from l2q_crawl.profiles.facts import Fact, timeline_of
 from l2q_crawl.reports.page import template_environment
 from l2q_crawl.version import VERSION
 from l2q_crawl.web.views.marking import Span
+from l2q_crawl.web.views.sheets import kind_of
 
 
 class AsciiJSONResponse(JSONResponse):
@@ -93,4 +94,5 @@ _templates.filters.update(
     short_address=_short_address,
     sentence=_sentence,
     label=_label,
+    kind=kind_of,
 )
