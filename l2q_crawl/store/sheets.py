@@ -1,4 +1,4 @@
-"""Paging through a stored sheet, and a user's word on one of its cells."""
+"""Reading a stored sheet, and a user's word on one of its cells."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import exists, func, select, tuple_
+from sqlalchemy import exists, func, select
 
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.store import schema
@@ -14,7 +14,6 @@ from l2q_crawl.store.records import CellRecord, RowRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.words import unaccented
 
-Order = Literal["position", "sort_key", "confidence"]
 Review = Literal["accepted", "corrected", "cleared", ""]
 _CELLS, _ROWS = schema.cells.c, schema.sheet_rows.c
 _CELL_FIELDS = [_CELLS[name] for name in CellRecord.__match_args__]
@@ -34,39 +33,6 @@ def sort_key(value: str | None) -> str:
     text = unaccented(value or "").casefold()
     padded = _NUMBER.sub(lambda n: n[1].replace(",", "").zfill(_DIGITS) + (n[2] or ""), text)
     return padded[:_LONGEST_KEY]
-
-
-def page_of_rows(
-    store: Store,
-    sheet_id: str,
-    question: str,
-    *,
-    order: Order = "position",
-    descending: bool = False,
-    status: str = "",
-    confidence: tuple[float, float] | None = None,
-    after: CellRecord | None = None,
-    limit: int = 100,
-) -> list[StoredRow]:
-    """Some of a sheet's rows, chosen and ordered by their cells in one column.
-
-    `confidence` is the least and the most. For the next page, pass that column's cell of the last
-    row as `after`: an index finds the place, so a late page is as fast as the first.
-    """
-    names = dict.fromkeys([order, "position"])
-    keys = [_CELLS[name] for name in names]
-    chosen = select(_CELLS.position).filter_by(sheet_id=sheet_id, question=question)
-    if status:
-        chosen = chosen.filter_by(status=status)
-    if confidence:
-        chosen = chosen.where(_CELLS.confidence.between(*confidence))
-    if after:
-        last = tuple(getattr(after, name) for name in names)
-        chosen = chosen.where(tuple_(*keys) < last if descending else tuple_(*keys) > last)
-    chosen = chosen.order_by(*(key.desc() if descending else key for key in keys)).limit(limit)
-    with store.database.transaction("read") as connection:
-        positions = list(connection.scalars(chosen))
-    return rows_at(store, sheet_id, positions)
 
 
 def all_rows(store: Store, sheet_id: str) -> Iterator[StoredRow]:

@@ -11,7 +11,8 @@ from l2q_crawl.answers.questions import Question
 from l2q_crawl.filling.sheets import content_of, keep_sheet, load_sheet, with_answer
 from l2q_crawl.filling.wording import phrasings
 from l2q_crawl.store.records import CellRecord
-from l2q_crawl.store.sheets import page_of_rows, sort_key
+from l2q_crawl.store.sheet_queries import RowQuery, count_rows, find_rows
+from l2q_crawl.store.sheets import all_rows, review_cell, sort_key
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.language import ENGLISH
 
@@ -21,29 +22,48 @@ def sheet_of(given, names=("size", "age")):
     return content_of("shops.csv", list(map(Question, names)), rows)
 
 
-@pytest.mark.parametrize("order", ["position", "sort_key", "confidence"])
-@pytest.mark.parametrize("descending", [False, True])
-def test_pages_follow_each_other_in_any_order(store, order, descending):
+def test_any_filter_and_order_gives_the_rows_that_a_plain_sort_gives(store):
     rng = random.Random(0)
-    keep_sheet(store, sheet := sheet_of([{}] * 60))
-    found = [
-        with_answer(
-            cell, FilledCell(f"{rng.randrange(12)} kg", Status.FOUND, rng.choice([0.6, 0.9]))
-        )
-        for cell in store.read(CellRecord, question="size")[::2]
-    ]
-    store.write(found)
-    key = {"sort_key": lambda c: int(c.value.split()[0])}.get(order, lambda c: getattr(c, order))
+    keep_sheet(store, sheet := sheet_of([{}] * 40))
+    store.write(
+        with_answer(cell, FilledCell(f"{rng.randrange(12)} kg", Status.FOUND, confidence))
+        for cell in store.read(CellRecord)
+        if (confidence := rng.choice([0, 0.6, 0.7, 0.9, 1]))
+    )
+    review_cell(store, store.read(CellRecord)[0], "cleared")
+    rows = list(all_rows(store, sheet.id))
+    orders = [("position", ""), ("name", ""), ("confidence", "")]
+    orders += [(order, "age") for order in ("value", "status", "confidence")]
 
-    for chosen, wanted in [
-        ({"status": "found"}, found),
-        ({"confidence": (0.5, 0.7)}, [cell for cell in found if cell.confidence < 0.7]),
-    ]:
-        read, options = [], {"order": order, "descending": descending, "limit": 7, **chosen}
-        while rows := page_of_rows(store, sheet.id, "size", after=(read or [None])[-1], **options):
-            assert all(set(row.cells) == {"size", "age"} for row in rows)
-            read += [row.cells["size"] for row in rows]
-        assert read == sorted(wanted, key=lambda c: (key(c), c.position), reverse=descending)
+    for _ in range(200):
+        asked, status = rng.choice([["size"], ["size", "age"]]), rng.choice(["", "found"])
+        least, below = span = rng.choice([(0, 0.8), (0.5, 0.7), (0.8, 1), (0, 1)])
+        name, (order, by), sign = (
+            rng.choice(["", "SHÖP 7"]),
+            rng.choice(orders),
+            rng.choice([1, -1]),
+        )
+        keys = {}
+        for row, cells in rows:
+            matching = [
+                cell.confidence * sign
+                for cell in map(cells.get, asked)
+                if status in ("", cell.status) and not cell.review
+                if least <= cell.confidence < below + (below == 1)
+            ]
+            if matching and (not name or row.position == 7):
+                age = cells["age"]
+                keys[row.position] = {
+                    "value": sign * int(age.value.split()[0]) if age.value else 99,
+                    "status": sign * (age.status != "found"),
+                    "confidence": sign * age.confidence if by else min(matching),
+                }.get(order, sign * row.position)
+        wanted = sorted(keys, key=keys.get)
+        query = RowQuery(sheet.id, asked, status, span, name, order, by, sign < 0)
+
+        assert find_rows(store, query) == wanted, query
+        assert find_rows(store, query, 7, 14) == wanted[7:14]
+        assert count_rows(store, query) == len(wanted)
 
 
 def test_values_sort_by_their_numbers_and_without_accents():
