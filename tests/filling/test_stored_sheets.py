@@ -55,7 +55,7 @@ def test_any_filter_and_order_gives_the_rows_that_a_plain_sort_gives(store):
                 age = cells["age"]
                 keys[row.position] = {
                     "value": sign * int(age.value.split()[0]) if age.value else 99,
-                    "status": sign * (age.status != "found"),
+                    "status": sign * ["found", "incomplete", "not found"].index(age.status),
                     "confidence": sign * age.confidence if by else min(matching),
                 }.get(order, sign * row.position)
         wanted = sorted(keys, key=keys.get)
