@@ -6,6 +6,9 @@ A handler takes those arguments that it names. Each signal also has `spider`.
 query_chosen = object()
 """`entity`, `aspect`, `round`, `query`, `move`: before a call. A handler may raise `VetoQuery`."""
 
+call_failed = object()
+"""`entity`, `aspect`, `round`, `query`, `failure`, `retry_in`: in seconds, or None for never."""
+
 page_judged = object()
 """`entity`, `url`, `aspects`, `items`: after the last pipeline. No `aspects` means irrelevant."""
 

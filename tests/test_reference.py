@@ -12,7 +12,7 @@ from support.runs import Bench
 
 from l2q_crawl import Addon, PageItem, settings, signals
 from l2q_crawl.answers.llm.client import KEY
-from l2q_crawl.backends.backend import Fault
+from l2q_crawl.backends.backend import Fault, SearchFailure
 from l2q_crawl.backends.registry import BACKENDS, load_backend
 from l2q_crawl.cli.main import COMMANDS
 from l2q_crawl.crawl.guards.refusals import Reason
@@ -140,5 +140,7 @@ def test_the_arguments_of_signals(tmp_path):
 
     with Store(tmp_path / "harvest.db", create=True) as store:
         Bench(store, ["Ash"], hooks=SignalSender(send)).play()
+        refusal = SearchFailure(Fault.BAD_KEY, "no")
+        Bench(store, ["Elm"], hooks=SignalSender(send)).play(lambda search: refusal)
 
     assert sent == {getattr(signals, row[0].strip(" `")): names(row[1]) for row in rows("Signal")}

@@ -13,6 +13,13 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from l2q_crawl.crawl.guards.refusals import Refused
 from l2q_crawl.harvest.losses import Loss, loss_of_status
 
+_SILENCES = {
+    CannotResolveHostError: "its name was not found",
+    DownloadConnectionRefusedError: "the connection was refused",
+    DownloadTimeoutError: "it timed out",
+    DownloadFailedError: "the connection failed",
+}
+
 
 class SiteUnavailable(DownloadFailedError):
     """A page was not asked for, because of what its site did before."""
@@ -32,6 +39,12 @@ def loss_of(error: BaseException | None) -> Loss:
     if isinstance(error, DownloadCancelledError):
         return Loss.TOO_LARGE
     return Loss.TIMEOUT if isinstance(error, DownloadTimeoutError) else Loss.DOWNLOAD_FAILED
+
+
+def why_unanswered(error: BaseException | None) -> str:
+    """In plain words, or else by the error's type: its message may hold a key."""
+    known = (words for kind, words in _SILENCES.items() if isinstance(error, kind))
+    return next(known, type(error).__name__)
 
 
 def may_have_arrived(error: BaseException | None) -> bool:

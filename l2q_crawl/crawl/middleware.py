@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -19,7 +20,7 @@ from twisted.python.failure import Failure
 from l2q_crawl.backends.backend import Fault, SearchFailure
 from l2q_crawl.backends.urls import is_web_url
 from l2q_crawl.crawl.components import job_of
-from l2q_crawl.crawl.failures import loss_of, may_be_billed, may_have_arrived
+from l2q_crawl.crawl.failures import loss_of, may_be_billed, may_have_arrived, why_unanswered
 from l2q_crawl.crawl.feeds import FeedClosed, Feeds
 from l2q_crawl.crawl.guards.gate import GateMiddleware
 from l2q_crawl.crawl.idle import IdleQueue
@@ -28,6 +29,7 @@ from l2q_crawl.crawl.judging import PipelineJudge
 from l2q_crawl.crawl.local import local_request
 from l2q_crawl.crawl.requests import (
     SEARCH_SLOT,
+    at_server,
     page_request,
     reply_of,
     search_request,
@@ -265,6 +267,8 @@ class HarvestMiddleware:
         except L2QError as error:
             answer = SearchFailure(Fault.BAD_KEY, str(error))
         if isinstance(answer, SearchFailure):
+            if answer.fault is Fault.OUTAGE and (server := at_server(response.request)):
+                answer = replace(answer, message=f"{answer.message},{server}")
             event: Event = SearchFailed(search, answer, may_be_billed(response.status))
         else:
             event = SearchAnswered(search, answer)
@@ -277,7 +281,7 @@ class HarvestMiddleware:
             self._lose(
                 task,
                 loss := loss_of(error),
-                f"no answer from the backend ({type(error).__name__})",
+                f"no answer from the backend{at_server(request)} ({why_unanswered(error)})",
                 lasting=loss is Loss.GONE,
                 billable=sent and may_have_arrived(error),
             )

@@ -42,6 +42,14 @@ def goes_to_backend(request: Request) -> bool:
     return now == first or (first, now) == (("http", host, 80), ("https", host, 443))
 
 
+def at_server(request: Request | None) -> str:
+    """Words that name a search call's server, without the parts of its URL that may hold a key."""
+    if not request or not is_web_url(url := request.meta.get(_BACKEND, "")):
+        return ""
+    parts = urlsplit(url)
+    return f" at {parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
 def _origin(url: str) -> tuple[str, str | None, int | None]:
     parts = urlsplit(url)
     return parts.scheme, parts.hostname, parts.port or _PORTS.get(parts.scheme)

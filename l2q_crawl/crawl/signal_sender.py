@@ -9,6 +9,7 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from l2q_crawl import signals
+from l2q_crawl.backends.backend import SearchFailure
 from l2q_crawl.harvest.endings import Ending
 from l2q_crawl.harvest.log import HookError, Hooks
 from l2q_crawl.harvest.pages import PageVerdict
@@ -41,6 +42,9 @@ class SignalSender(Hooks):
                     raise HookError(f"{name} raised {type(answer.value).__name__}")
                 veto = answer.value
         return veto
+
+    def call_failed(self, round_: Round, failure: SearchFailure, retry_in: float | None) -> None:
+        self._send(signals.call_failed, **_about(round_), failure=failure, retry_in=retry_in)
 
     def page_judged(self, entity: Entity, url: str, verdict: PageVerdict) -> None:
         self._send(

@@ -132,7 +132,7 @@ class CallQueue:
         return unsent
 
     def _halt_at(self, search: Search, failure: SearchFailure) -> list[Search]:
-        self._log.backend_failed(failure, search.round.backend)
+        self._log.backend_failed(search.round, failure)
         return [search, *self.halt(failure)]
 
     def _until_own_turn(self) -> float:

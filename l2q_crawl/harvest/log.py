@@ -28,6 +28,9 @@ class Hooks:
         """Why a query must not be sent, if it must not. May raise `HookError`."""
         return None
 
+    def call_failed(self, round_: Round, failure: SearchFailure, retry_in: float | None) -> None:
+        """An attempt has failed. It is tried again after some seconds, or never."""
+
     def page_judged(self, entity: Entity, url: str, verdict: PageVerdict) -> None:
         """A page has its final verdict."""
 
@@ -114,14 +117,17 @@ class RunLog:
     def search_retried(self, round_: Round, failure: SearchFailure, delay: float) -> None:
         self._count("searches/retried")
         self._logger.info("%s: %s; trying again in %g s", _label(round_), failure.message, delay)
+        self.hooks.call_failed(round_, failure, delay)
 
     def search_given_up(self, round_: Round, failure: SearchFailure) -> None:
         sequel = "asks that backend no more" if round_.backend else "ends here"
         self._logger.warning("%s: %s; this harvest %s", _label(round_), failure.message, sequel)
+        self.hooks.call_failed(round_, failure, None)
 
-    def backend_failed(self, failure: SearchFailure, backend: str = "") -> None:
-        where = f" on {backend}" if backend else ""
+    def backend_failed(self, round_: Round, failure: SearchFailure) -> None:
+        where = f" on {round_.backend}" if round_.backend else ""
         self._logger.error("Searching stops%s (%s): %s", where, failure.fault, failure.message)
+        self.hooks.call_failed(round_, failure, None)
 
     def results_refused(self, message: str) -> None:
         self._logger.error("Searching stops: %s", message)

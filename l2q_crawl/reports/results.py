@@ -112,6 +112,8 @@ class EntityResult:
         How many of `pages` a link led to.
     candidates : sequence of StoredCandidate
         The bearers of its name, each with its pages and their confidences.
+    loss_codes : Counter
+        `losses` by the code of each cause, such as `download_failed/forbidden`.
     """
 
     entity: EntityRecord
@@ -124,6 +126,7 @@ class EntityResult:
     links: Sequence[LinkResult] = ()
     linked_pages: int = 0
     candidates: Sequence[StoredCandidate] = ()
+    loss_codes: Counter[str] = field(default_factory=Counter)
 
     @property
     def is_ambiguous(self) -> bool:
@@ -197,6 +200,7 @@ def results_of(store: Store, entity: EntityRecord) -> EntityResult:
         _links(followed, listings, relevant, fates),
         len(relevant.keys() & listings.starts.keys()),
         stored_candidates(store, entity.id),
+        Counter(finding.detail for finding in listings.lost.values()),
     )
 
 

@@ -12,7 +12,7 @@ from l2q_crawl.errors import L2QError
 from l2q_crawl.version import VERSION
 from l2q_crawl.web.app_state import AppState
 from l2q_crawl.web.guard import AccessMiddleware
-from l2q_crawl.web.problems import NotReady, Problem, status_of
+from l2q_crawl.web.problems import NotReady, OverCap, Problem, status_of
 from l2q_crawl.web.rendering import AsciiJSONResponse, is_for_api, problem, render
 from l2q_crawl.web.routes import about, entities, game, harvests, reports, search, sheets, sign_in
 from l2q_crawl.web.routes.inputs import complaint_of
@@ -33,6 +33,7 @@ def create_app(app_state: AppState) -> FastAPI:
         max_body_size=_MOST_BYTES,
         exception_handlers={
             L2QError: _refused,
+            OverCap: _over_cap,
             NotReady: _not_ready,
             RequestValidationError: _malformed,
             HTTPException: _unrouted,
@@ -62,6 +63,12 @@ async def _refused(request: Request, error: L2QError) -> Response:
     return problem(request, status_of(error), str(error))
 
 
+async def _over_cap(request: Request, error: OverCap) -> Response:
+    response = await _refused(request, error)
+    response.headers["Retry-After"] = str(error.retry_after)
+    return response
+
+
 async def _not_ready(request: Request, error: NotReady) -> Response:
     status = status_of(error)
     waits = request.method == "GET" and not is_for_api(request)
@@ -75,6 +82,10 @@ async def _not_ready(request: Request, error: NotReady) -> Response:
 
 
 async def _malformed(request: Request, error: RequestValidationError) -> Response:
+    in_body = error.errors()[0]["loc"][0] == "body"
+    if in_body and isinstance(error.body, bytes):  # FastAPI has not read it as JSON
+        message = "send the body as JSON, with the header Content-Type: application/json"
+        return problem(request, HTTPStatus.UNSUPPORTED_MEDIA_TYPE, message)
     return problem(request, HTTPStatus.UNPROCESSABLE_ENTITY, complaint_of(error.errors()))
 
 

@@ -18,6 +18,10 @@ class Conflict(L2QError):
 class OverCap(L2QError):
     """A cap on harvests or calls is reached, so the request can succeed only later."""
 
+    def __init__(self, message: str, retry_after: int = 10) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after  # seconds
+
 
 class NotReady(L2QError):
     """What the request needs is still being built."""

@@ -93,6 +93,7 @@ def test_the_caps_hold_across_harvests(web, gate, artifact, targets, tmp_path):
         assert [order.json()["most_calls"] for order in both] == [4, 3]
         refusal = app.order(third)
         assert (refusal.status_code, "running harvests" in refusal.text) == (429, True)
+        assert refusal.headers["Retry-After"] == "10"
         gate.release(1000)
         for end in map(app.progress, both):
             assert (end["state"], end["calls"]) == ("incomplete", end["most_calls"])
@@ -180,8 +181,8 @@ def test_a_harvest_whose_pages_are_gone_does_not_blame_the_name(web, tmp_path):
         page = app.get(f"/harvests/{end['id']}").text
 
     assert [aspect["unreadable"] for aspect in end["aspects"]] == [True, True]
-    assert "none could be read" in page and "Pages lost: download failed" in page
-    assert "nothing found" not in page and "spelled right" not in page
+    assert "1 page could not be read" in page and "1 gone (404 or 410)" in page
+    assert "no relevant page" not in page and "spelled right" not in page
 
 
 def test_a_failing_backend_is_named_and_its_secret_is_kept(web, tmp_path):

@@ -34,6 +34,6 @@ def test_progress_counts_links_and_sources_say_how_they_were_reached(tmp_path):
             evidence = app.get(f"{here}/facts/{fact}").text
 
     assert f"{progress['links']} link" in shown and progress["links"] >= 1
-    assert "1 page found by following links" in shown and "forbidden 1" in shown
+    assert "1 page found by following links" in shown and "1 refused by their" in shown
     assert "Linked from" in profile and "Only a search snippet" in profile
     assert "A search snippet" in evidence and "glaciers" in evidence

@@ -16,6 +16,7 @@ from l2q_crawl.harvest.resuming import EarlierRuns
 from l2q_crawl.runner.job_runner import JobRunner
 from l2q_crawl.runner.process import JobResult, JobStatus
 from l2q_crawl.store.store import Store
+from l2q_crawl.web.harvests.advice import RESTART, advice_on_fault
 from l2q_crawl.web.harvests.jobs import end_job, final_state
 from l2q_crawl.web.harvests.pace import AppPace
 from l2q_crawl.web.harvests.recorder import ProgressRecorder
@@ -63,7 +64,13 @@ class WebJobRunner(JobRunner):
             end_job(connection, self._job_id, *final_state(result))
 
     def _why_incomplete(self) -> str:
-        undone = self._recorder.undone
+        undone, fault = self._recorder.undone, self._recorder.fault
+        if reason := undone.get(Ending.SEARCH_FAILED):
+            # Without a failed call, the settings have refused every result.
+            advice = advice_on_fault(fault) if fault else RESTART
+            return ". ".join(filter(None, [f"search failed: {reason}", advice]))
+        if Ending.PAGES_FAILED in undone:
+            return "too few of its pages could be read"
         for ending, reason in undone.items():
             if ending is not Ending.MAX_QUERIES:
                 return f"{ending.replace('_', ' ')}: {reason}"

@@ -19,12 +19,16 @@ _SEE_THE_LOG = "start `l2q serve` with -s LOG_FILE=FILE to see why"
 
 
 class JobState(StrEnum):
+    """A harvest is `running`, or `stopping` for a moment. It ends `finished`, `incomplete` if a
+    cap or a failure left work undone, `stopped` by a visitor, or `interrupted` if its process died.
+    """
+
     RUNNING = "running"
     STOPPING = "stopping"
     FINISHED = "finished"
-    INCOMPLETE = "incomplete"  # a cap or a failure left work undone
-    STOPPED = "stopped"  # by a visitor
-    INTERRUPTED = "interrupted"  # its process is gone
+    INCOMPLETE = "incomplete"
+    STOPPED = "stopped"
+    INTERRUPTED = "interrupted"
 
     @property
     def live(self) -> bool:
@@ -43,6 +47,9 @@ class SentQuery:
     results: int | None = None  # None until its pages are judged
     relevant: int | None = None
     paid: bool | None = None  # or else a stored reply served
+    failures: int = 0  # attempts that failed
+    failure: str = ""  # why the last one did, while it has no reply
+    retry_at: float | None = None  # when the next attempt is due
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +62,7 @@ class WebJob:
     description: str  # of its one aspect, if the app has no domain
     most_calls: int
     started_at: float
-    heard_at: float
+    heard_at: float  # its last sign of life, or its end
     calls: int = 0
     state: JobState = JobState.RUNNING
     reason: str = ""
@@ -109,7 +116,7 @@ def end_job(connection: Connection, job_id: str, state: JobState, reason: str = 
     if state is not JobState.FINISHED and state_of(connection, job_id) is JobState.STOPPING:
         state, reason = JobState.STOPPED, ""
     own = jobs.update().where(jobs.c.id == job_id, LIVE)
-    connection.execute(own.values(state=state, reason=reason))
+    connection.execute(own.values(state=state, reason=reason, heard_at=time.time()))
 
 
 def final_state(result: JobResult) -> tuple[JobState, str]:

@@ -1,9 +1,9 @@
 """Starting, stopping and listing the web app's jobs, within its caps."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Thread
 from uuid import uuid4
 
@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from l2q_crawl.runner.process import JobProcess
 from l2q_crawl.store.database import StoreError
+from l2q_crawl.store.records import EntityRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.web.harvests.earlier_wording import earlier_wording
@@ -25,8 +26,9 @@ from l2q_crawl.web.harvests.jobs import (
     final_state,
     read_jobs,
 )
-from l2q_crawl.web.harvests.pace import calls_today, lock_daily_calls
+from l2q_crawl.web.harvests.pace import calls_today, lock_daily_calls, seconds_until_tomorrow
 from l2q_crawl.web.harvests.server_config import ServerConfig
+from l2q_crawl.web.harvests.unspent import unspent_calls
 from l2q_crawl.web.problems import Conflict, NotFound, OverCap
 from l2q_crawl.web.tables import jobs
 
@@ -96,8 +98,12 @@ class JobManager:
             raise Conflict("this app only reads: start `l2q serve` with -s L2Q_BACKEND=NAME")
         chosen = server_config.checked_aspects(aspects, description)
         key = self._store.entity_ids([entity])[entity]
+        words = dict.fromkeys(chosen, "")
         if not server_config.aspects:
-            chosen[0], description = earlier_wording(self._store, key, chosen[0], description)
+            words = dict(earlier_wording(self._store, key, name, description) for name in chosen)
+        chosen = list(words)
+        description = words[chosen[0]] if len(chosen) == 1 else ""
+        is_free = most_calls == 0 or self._is_repeat(key, chosen, description, server_config)
         with self._transaction() as connection:
             lock_daily_calls(connection)
             live = read_jobs(connection, LIVE)
@@ -105,14 +111,29 @@ class JobManager:
                 if same.covers(chosen, description, most_calls):
                     return same
                 raise Conflict(f"{entity.name} is being harvested; try again when that has ended")
-            calls = min(server_config.most_calls(len(chosen)), self._room(connection, live))
-            calls, now = min(calls, most_calls or calls), time.time()
+            room = self._room(connection, live, is_free)
+            calls, now = min(server_config.most_calls(len(chosen)), room), time.time()
+            calls = calls if most_calls is None else min(calls, most_calls)
             job = WebJob(
                 uuid4().hex, key, entity.name, entity.context, chosen, description, calls, now, now
             )
             add_job(connection, job)
-        self._launch(job, entity, server_config)
+        self._keep_entity(key, entity)
+        self._launch(job, entity, words, server_config)
         return job
+
+    def calls_to_carry_on(self, job: WebJob) -> int:
+        """The calls that the job's aspects have not made yet."""
+        if not (server_config := self._server_config):
+            return 0
+        return unspent_calls(self._store, server_config, job.entity_id, job.aspects)
+
+    def successor(self, job: WebJob) -> WebJob | None:
+        """The latest job that has taken up all of this one's aspects since."""
+        later = jobs.c.entity_id == job.entity_id, jobs.c.started_at > job.started_at
+        with self._transaction() as connection:
+            found = read_jobs(connection, *later)
+        return next((other for other in found if {*job.aspects} <= {*other.aspects}), None)
 
     def stop(self, job_id: str) -> WebJob:
         with self._transaction() as connection:
@@ -143,23 +164,40 @@ class JobManager:
         promised = sum(job.most_calls - job.calls for job in live)
         return max(self._caps.daily_calls - calls_today(connection) - promised, 0)
 
-    def _room(self, connection: Connection, live: Sequence[WebJob]) -> int:
+    def _is_repeat(
+        self, key: str, aspects: Sequence[str], description: str, server_config: ServerConfig
+    ) -> bool:
+        """Whether the store has all the replies that such a job needs."""
+        if description and description != earlier_wording(self._store, key, aspects[0], "")[1]:
+            return False
+        return not unspent_calls(self._store, server_config, key, aspects)
+
+    def _keep_entity(self, key: str, entity: Entity) -> None:
+        """So that it has a profile before the job's process has started."""
+        stored = self._store.get(EntityRecord, [key]).get(key)
+        if not stored or stored.peer:
+            record = stored or EntityRecord(key, entity.name, entity.context)
+            self._store.write([replace(record, peer=False)])
+
+    def _room(self, connection: Connection, live: Sequence[WebJob], is_free: bool) -> int:
         """The calls that one more job can have. Raises `OverCap` if there is no room for it."""
         if len(live) >= self._caps.harvests:
             raise OverCap(
                 f"the cap on running harvests ({self._caps.harvests}) is reached; "
                 "try again when one has ended"
             )
-        if not (left := self._calls_left(connection, live)):
-            raise OverCap(
-                f"today's {self._caps.daily_calls:,} search calls are spent"
-                f"{', or held for running harvests' if live else ''}; "
-                "the count starts anew at midnight UTC"
-            )
-        return left
+        if (left := self._calls_left(connection, live)) or is_free:
+            return left
+        spent = f"today's {self._caps.daily_calls:,} search calls are spent"
+        anew = "the count starts anew at midnight UTC"
+        if calls_today(connection) < self._caps.daily_calls:
+            raise OverCap(f"{spent}, or held for running harvests; {anew}")
+        raise OverCap(f"{spent}; {anew}", seconds_until_tomorrow())
 
-    def _launch(self, job: WebJob, entity: Entity, server_config: ServerConfig) -> None:
-        arguments = server_config.arguments_for(job.aspects, job.description)
+    def _launch(
+        self, job: WebJob, entity: Entity, words: Mapping[str, str], server_config: ServerConfig
+    ) -> None:
+        arguments = server_config.arguments_for(words)
         named = {key: getattr(entity, key) for key in ("context", "aliases", "website")}
         description = {
             "job_id": job.id,

@@ -26,6 +26,10 @@ def calls_today(connection: Connection) -> int:
     return connection.scalar(select(daily_calls.c.calls).where(daily_calls.c.day == _today())) or 0
 
 
+def seconds_until_tomorrow() -> int:
+    return _DAY - int(time.time()) % _DAY
+
+
 def _today() -> int:
     return int(time.time() // _DAY)
 

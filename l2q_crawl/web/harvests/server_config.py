@@ -10,6 +10,7 @@ from l2q_crawl.crawl.overrides import project_settings
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.harvest.config import ENTITY_ARGUMENTS, Config
 from l2q_crawl.harvest.domain_model import load_domain_model
+from l2q_crawl.text.words import aspect_key
 
 _PLACEHOLDER = "example"
 
@@ -25,6 +26,7 @@ class ServerConfig:
     queries: int
     max_queries: int | None
     price: float | None
+    max_age: float  # days
 
     def most_calls(self, aspects: int) -> int:
         calls = aspects * self.queries
@@ -33,10 +35,7 @@ class ServerConfig:
     def checked_aspects(self, wanted: Sequence[str] | None, description: str) -> list[str]:
         """The aspects of a job. `wanted` is None for all. Raises `ConfigError`."""
         if not self.aspects:
-            if not wanted or len(wanted) > 1:
-                raise ConfigError("name one aspect to look for, such as awards or safety")
-            load_domain_model(Config.checked(self.arguments_for(wanted, description)))
-            return list(wanted)
+            return self._named_aspects(wanted or (), description)
         if description:
             raise ConfigError("this app knows its aspects, and takes no description")
         if wanted is None:
@@ -47,9 +46,25 @@ class ServerConfig:
             raise ConfigError("choose at least one aspect")
         return [aspect for aspect in self.aspects if aspect in wanted]
 
-    def arguments_for(self, aspects: Sequence[str], description: str) -> dict[str, Any]:
+    def _named_aspects(self, wanted: Sequence[str], description: str) -> list[str]:
+        spellings: dict[str, str] = {}
+        for aspect in wanted:
+            spellings.setdefault(aspect_key(aspect), aspect)
+        if not (aspects := list(spellings.values())):
+            raise ConfigError("name one aspect to look for, such as awards or safety")
+        if description and len(aspects) > 1:
+            raise ConfigError(
+                f"words describe one aspect, and {len(aspects)} are named; "
+                "leave the words out, or harvest one aspect at a time"
+            )
+        load_domain_model(Config.checked(self.arguments_for(dict.fromkeys(aspects, description))))
+        return aspects
+
+    def arguments_for(self, aspects: Mapping[str, str]) -> dict[str, Any]:
+        """The spider arguments for these aspects, each with its words if it has any."""
         # As a list and a mapping, or a comma or a brace in a visitor's text would be syntax.
-        described = {"description": {aspects[0]: description}} if description else {}
+        words = {aspect: text for aspect, text in aspects.items() if text}
+        described = {"description": words} if words else {}
         return {**self.arguments, "aspect": list(aspects), **described}
 
 
@@ -83,4 +98,5 @@ def read_server_config(
         config.queries,
         job.config.max_queries,
         config.price,
+        config.max_age,
     )

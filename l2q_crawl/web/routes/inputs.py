@@ -37,6 +37,8 @@ ResultPage = Annotated[int, Query(ge=1, le=LAST_PAGE)]
 def complaint_of(errors: Sequence[Mapping[str, Any]]) -> str:
     """Of pydantic's errors, the first in one line."""
     first = errors[0]
+    if first["type"] == "json_invalid":
+        return f"the body is not valid JSON, at character {first['loc'][-1]}"
     names = [part for part in first["loc"] if isinstance(part, str)]
     message = first["msg"].removeprefix("Value error, ")
     return f"{names[-1] if names else 'the request'}: {message[:1].lower()}{message[1:]}"
