@@ -16,11 +16,13 @@ from l2q_crawl.index.inversion import Arrays, invert, term_hash
 from l2q_crawl.index.names import EntityNames
 from l2q_crawl.index.storage import map_arrays, write_arrays
 from l2q_crawl.index.strings import Strings
-from l2q_crawl.text.words import indexed_words
+from l2q_crawl.text.words import indexed_words, plain_spelling
 
 __all__ = ["Collection", "Entry"]
 
 Ids = NDArray[np.int32]
+# In UTF-8, the first bytes of Latin letters beyond ASCII and of combining accents.
+_LATIN_LEADS = [*range(0xC3, 0xCE), 0xE1]
 
 
 class Collection:
@@ -77,6 +79,11 @@ class Collection:
         start, stop = self._starts[number : number + 2].tolist()
         return self._ids[start:stop], self._counts[start:stop]
 
+    def other_spellings(self, term: str) -> list[str]:
+        """The terms that may be in the index and differ from this one only in accents."""
+        plain = plain_spelling(term)
+        return [each for each in (plain, *self._accented.get(plain, ())) if each != term]
+
     def occurrences(self, term: str) -> int:
         """Count a term in all fields of all documents."""
         number = self._number(term)
@@ -108,6 +115,19 @@ class Collection:
     def of_entities(self, run: range) -> Ids:
         """The ids in a run of `entities` or `names`, by entity and then by a hash of the URL."""
         return self._arrays["entities/ids"][run.start : run.stop]
+
+    @cached_property
+    def _accented(self) -> dict[str, list[str]]:
+        """The terms with accents, by their plain spelling. Only Latin ones are decoded."""
+        utf8, starts = self.vocabulary.utf8, self.vocabulary.starts
+        places = np.flatnonzero(np.isin(utf8, _LATIN_LEADS))
+        numbers = np.unique(starts.searchsorted(places, side="right") - 1)
+        terms = [self.vocabulary[number] for number in numbers.tolist()]
+        accented: dict[str, list[str]] = {}
+        for term in terms:
+            if (plain := plain_spelling(term)) != term:
+                accented.setdefault(plain, []).append(term)
+        return accented
 
     def _number(self, term: str) -> int | None:
         wanted = np.uint32(term_hash(term))

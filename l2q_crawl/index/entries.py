@@ -39,7 +39,7 @@ class Entry:
             "headings": "\n".join(
                 h for h, _ in groupby(p.heading for p in document.paragraphs) if h
             ),
-            "body": "\n".join(paragraph.text for paragraph in document.paragraphs),
+            "body": "\n".join(paragraph.in_lines for paragraph in document.paragraphs),
             **details,
         }
         filled = {name: text for name, text in fields.items() if text}
@@ -59,7 +59,7 @@ class Entry:
     def to_json(self) -> str:
         fields, paragraphs = dict(self.fields), None
         if self.source is not None:
-            paragraphs = [(p.text, p.heading) for p in self.source.paragraphs]
+            paragraphs = [(p.text, p.heading, *p.breaks) for p in self.source.paragraphs]
             for name in ("title", "headings", "body"):
                 fields.pop(name, None)
         title = self.source.title if self.source else ""
@@ -71,5 +71,7 @@ class Entry:
         url, type, entity, aspects, fields, title, paragraphs = json.loads(text)
         if paragraphs is None:
             return cls(url, type, fields, entity, frozenset(aspects))
-        document = Document(title, tuple(Paragraph(*pair) for pair in paragraphs))
+        document = Document(
+            title, tuple(Paragraph(p[0], p[1], breaks=tuple(p[2:])) for p in paragraphs)
+        )
         return cls.of_document(url, type, document, fields, entity, aspects)

@@ -20,7 +20,7 @@ from pydantic import BaseModel
 from l2q_crawl.atomic import replacing
 from l2q_crawl.errors import ArtifactError, ConfigError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # format 1 differs only in that its paragraphs have no line breaks
 FILE_NAME = "l2q-index.bin"
 FILE_CACHE_NAME = "l2q-files.sqlite"
 

@@ -1,14 +1,17 @@
 """The stretch of a document that best shows why it was found."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from l2q_crawl.search.parameters import BODY
-from l2q_crawl.text.words import WORD_PATTERN, indexed_words
+from l2q_crawl.text.words import WORD_PATTERN, plain_words
 
 LENGTH = 200  # characters
 _LEAD = 40  # of them, before the first match
+# As in a list, whose lines must stay apart.
+_OPEN_LINE_END = re.compile(r"(?<![.!?:;,。！？\n])\n+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,13 +21,19 @@ class Passage:
 
 
 def passage(fields: Mapping[str, str], query: str) -> Passage:
-    """From the body if it holds a word of the query, or else from the field that holds most."""
-    wanted = set(indexed_words(query))
+    """From the body if it holds a word of the query, or else from the field that holds most.
+
+    A hit's title is shown anyway, so the body's opening stands for it.
+    """
+    wanted = set(plain_words(query))
     found = _window(fields.get(BODY, ""), wanted)
     if found.highlights:
         return found
+    title = fields.get("title") or fields.get("subject", "")
     others = [_window(text, wanted) for name, text in fields.items() if name != BODY]
-    return max([found, *others], key=lambda each: len(each.highlights))
+    best = max([found, *others], key=lambda each: len(each.highlights))
+    in_title = len(_window(title, wanted).highlights)
+    return found if found.text and in_title >= len(best.highlights) else best
 
 
 def one_line(text: str) -> str:
@@ -34,9 +43,9 @@ def one_line(text: str) -> str:
 
 
 def _window(text: str, wanted: set[str]) -> Passage:
-    text = one_line(text)
+    text = one_line(_OPEN_LINE_END.sub(" · ", text.strip()))
     words = set(WORD_PATTERN.findall(text))
-    matching = {word: held for word in words if (held := wanted.intersection(indexed_words(word)))}
+    matching = {word: held for word in words if (held := wanted.intersection(plain_words(word)))}
     matches = (
         [match for match in WORD_PATTERN.finditer(text) if match[0] in matching] if matching else []
     )

@@ -10,6 +10,8 @@ import numpy as np
 from l2q_crawl.arrays import Floats, Ints
 from l2q_crawl.index.collection import Collection
 
+_RESPELLED = 0.5  # the weight of an occurrence with other accents than the query has
+
 
 class TypePartition:
     """The documents of one type, numbered from 0."""
@@ -72,10 +74,25 @@ class CollectionStatistics:
         known = {term: self._word(term) for term in set(terms)}
         return [word for term in terms if (word := known[term])]
 
+    def _postings(self, term: str) -> tuple[Ints, Floats] | None:
+        """Of the term with any accents. The spelling that was typed counts most."""
+        found: dict[str, tuple[Ints, Floats]] = {
+            spelling: (postings[0], postings[1].astype(np.float32))
+            for spelling in (term, *self.collection.other_spellings(term))
+            if (postings := self.collection.postings(spelling))
+        }
+        if len(found) < 2:
+            return next(iter(found.values()), None)
+        ids = np.unique(np.concatenate([own for own, _ in found.values()]))
+        counts = np.zeros((len(ids), len(self.fields)), np.float32)
+        for spelling, (own, own_counts) in found.items():
+            counts[ids.searchsorted(own)] += own_counts * (1 if spelling == term else _RESPELLED)
+        return ids, counts
+
     def _word(self, term: str) -> QueryTerm | None:
-        if (postings := self.collection.postings(term)) is None:
+        if (postings := self._postings(term)) is None:
             return None
-        ids, counts = postings[0], postings[1].astype(np.float32)
+        ids, counts = postings
         ones = np.ones(len(ids), np.float32)
         holders, field_counts = [], np.zeros(self.field_sizes.shape)
         cuts = pairwise(ids.searchsorted(self._bounds).tolist())

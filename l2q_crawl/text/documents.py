@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 ONLY_LINKS = "({} links)"  # stands for the text of a page that has none
 _ONLY_LINKS = re.compile(r"\(\d+ links\)")
+_NARROWEST = 30  # characters; a shorter line was ended on purpose, as in a list without bullets
 
 
 class Cell(NamedTuple):
@@ -50,6 +51,20 @@ class Paragraph:
     cells: tuple[Cell, ...] = field(default=(), compare=False, repr=False)
     main: bool = field(default=True, compare=False, repr=False)
     breaks: tuple[int, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def in_lines(self) -> str:
+        """Its text with a line feed at each break, except where prose was wrapped by hand."""
+        text = self.text
+        for start, end in pairwise((0, *self.breaks)):
+            if text[end - 1 : end] == " " and not runs_on(text[start : end - 1], text[end:]):
+                text = f"{text[: end - 1]}\n{text[end:]}"
+        return text
+
+
+def runs_on(above: str, line: str) -> bool:
+    """Whether a line goes on with the sentence of the line above it."""
+    return line[:1].islower() and len(above) >= _NARROWEST
 
 
 class Link(NamedTuple):

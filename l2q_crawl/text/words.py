@@ -16,6 +16,8 @@ _UNSPACED_GAP = regex.compile(rf"(?<=[{_UNSPACED}ー]) (?=[{_UNSPACED}ー])")
 _ASCII_BREAKS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 _TYPOGRAPHY = "\u2018\u2019“”–—·•©£€"  # often all that is not ASCII in a text
 _LATIN_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
+# Letters that Unicode does not take apart.
+_PLAIN_LETTERS = str.maketrans(dict(zip("łøđħıßæœ", "l o d h i ss ae oe".split(), strict=True)))
 
 
 def fold(text: str) -> str:
@@ -102,3 +104,13 @@ def unaccented(text: str) -> str:
         return text
     bare: str = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", text))
     return unicodedata.normalize("NFC", bare)
+
+
+def plain_spelling(folded: str) -> str:
+    """A folded text as it is typed without Latin accents and ligatures: łódź is lodz."""
+    return folded if folded.isascii() else unaccented(folded).translate(_PLAIN_LETTERS)
+
+
+def plain_words(text: str) -> list[str]:
+    """`indexed_words` in their plain spelling, which is what a search compares."""
+    return list(map(plain_spelling, indexed_words(text)))

@@ -25,6 +25,7 @@ class Block(NamedTuple):
     text: str
     is_heading: bool = False
     cells: tuple[Cell, ...] = ()
+    breaks: tuple[int, ...] = ()  # only in a text that is tidy already
 
 
 def tidy(text: str) -> str:
@@ -54,7 +55,7 @@ def _under_headings(blocks: Iterable[Block]) -> Iterator[Paragraph]:
                 yield Paragraph(heading)
             heading, unused = text, bool(text)
         elif _LETTER_OR_DIGIT.search(text):
-            yield Paragraph(text, heading, block.cells)
+            yield Paragraph(text, heading, block.cells, breaks=block.breaks)
             unused = False
     if unused:
         yield Paragraph(heading)
