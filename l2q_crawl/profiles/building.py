@@ -10,7 +10,7 @@ from l2q_crawl.identity.names import Name
 from l2q_crawl.profiles.aggregation import merged
 from l2q_crawl.profiles.asking import asked, single_fields
 from l2q_crawl.profiles.error_reports import ReportedFacts
-from l2q_crawl.profiles.events import events_in
+from l2q_crawl.profiles.events import with_sentences
 from l2q_crawl.profiles.facts import Mention, Profile, timeline_of
 from l2q_crawl.profiles.kind import kind_of, stated_kind
 from l2q_crawl.profiles.metadata import mentions_in
@@ -89,7 +89,7 @@ def build_profile(
         facts += best_passages(shown, passages)
     timeline = timeline_of(facts)
     if asks.kind != "person" or not timeline:
-        timeline = timeline_of([*facts, *events_in(facts)])
+        timeline = with_sentences(timeline, facts)
     cited = {source.url for fact in facts for source in fact.sources}
     snippets = sorted(cited & snippet_urls(store, record.id))
     snapshot = [fact.id for fact in snapshot_of(facts, asks)]

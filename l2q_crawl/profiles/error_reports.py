@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import asdict, replace
+from typing import Any, cast
 
 from l2q_crawl.profiles.aggregation import merged
 from l2q_crawl.profiles.agreement import same_fact
@@ -25,6 +26,14 @@ def report_error(store: Store, entity_id: str, fact: Fact) -> ErrorReportRecord:
     )
     store.write([report])
     return report
+
+
+def reported_fact(report: ErrorReportRecord) -> Fact:
+    """The fact as it was reported, without a confidence."""
+    sources = tuple(Citation(**source) for source in report.sources)
+    fact = Fact(report.aspect, report.value, 0.0, sources, cast(Any, report.kind), report.parts)
+    object.__setattr__(fact, "id", report.fact_id)  # an earlier release may have made another
+    return fact
 
 
 def withdraw_report(store: Store, entity_id: str, fact_id: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Literal
 
+from l2q_crawl.answers.values.periods import PERIOD
 from l2q_crawl.identity.names import site_of
 from l2q_crawl.store.records import digest
 
@@ -68,6 +69,14 @@ class Event:
     sources: tuple[Citation, ...]
     fact_id: str
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether its value is only its date, so that its aspect has to say what happened."""
+        return self.value == self.date or bool(PERIOD.fullmatch(self.value))
+
+    def order(self) -> tuple[str, str, str]:
+        return self.date, self.end or "", self.value
+
 
 @dataclass(frozen=True, slots=True)
 class Profile:
@@ -127,4 +136,4 @@ def timeline_of(facts: Iterable[Fact]) -> list[Event]:
             events.append(
                 Event(date, end if start else None, fact.aspect, fact.value, fact.sources, fact.id)
             )
-    return sorted(events, key=lambda event: (event.date, event.end or "", event.value))
+    return sorted(events, key=Event.order)

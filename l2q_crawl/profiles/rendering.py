@@ -33,7 +33,7 @@ def as_text(profile: Profile) -> str:
                 lines.append(f"        {one_line(source.url)}{_note(profile, source)}{said}")
     if profile.timeline:
         lines += ["", "TIMELINE"]
-        lines += (f"  {one_line(_when(e)):<18}  {one_line(e.value)}" for e in profile.timeline)
+        lines += (f"  {one_line(_when(e)):<18}  {one_line(_what(e))}" for e in profile.timeline)
     return "\n".join(lines)
 
 
@@ -51,7 +51,7 @@ def as_markdown(profile: Profile) -> str:
                 lines.append(f"  - {_link(source.url)}{_note(profile, source)}{said}")
     if profile.timeline:
         lines += ["", "## Timeline", ""]
-        lines += (f"- {_escaped(_when(e))}: {_escaped(e.value)}" for e in profile.timeline)
+        lines += (f"- {_escaped(_when(e))}: {_escaped(_what(e))}" for e in profile.timeline)
     return "\n".join(lines)
 
 
@@ -64,7 +64,9 @@ def _title(profile: Profile) -> str:
 
 
 def _summary(profile: Profile) -> str:
-    return f"Facts: {len(profile.facts):,}. Pages read: {profile.pages:,}."
+    passages = sum(fact.kind == "passage" for fact in profile.facts)
+    facts = len(profile.facts) - passages
+    return f"Facts: {facts:,}. Passages: {passages:,}. Pages read: {profile.pages:,}."
 
 
 def _snapshot(profile: Profile) -> list[str]:
@@ -84,6 +86,10 @@ def _sections(profile: Profile) -> Iterator[tuple[str, list[Fact]]]:
 
 def _when(event: Event) -> str:
     return f"{event.date} to {event.end}" if event.end else event.date
+
+
+def _what(event: Event) -> str:
+    return event.aspect if event.is_bare else event.value
 
 
 def _escaped(text: str) -> str:
