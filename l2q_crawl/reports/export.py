@@ -2,7 +2,7 @@
 
 import codecs
 import csv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec
 from typing import IO
@@ -12,7 +12,7 @@ from l2q_crawl.errors import ConfigError
 from l2q_crawl.inputs.cells import escape_cell
 from l2q_crawl.profiles.stored_items import relevance_of, without_reported
 from l2q_crawl.reports.fact_rows import FACT_FIELDS, fact_rows, field_cells, fields_of
-from l2q_crawl.reports.results import all_results
+from l2q_crawl.reports.results import results_of
 from l2q_crawl.reports.rows import (
     ENTITY_FIELDS,
     PAGE_FIELDS,
@@ -24,6 +24,7 @@ from l2q_crawl.reports.rows import (
     page_rows,
 )
 from l2q_crawl.store.denied_sites import allowed_pages
+from l2q_crawl.store.records import EntityRecord
 from l2q_crawl.store.store import Store
 
 
@@ -36,6 +37,8 @@ def export(
     facts: bool = False,
     kind: str = "",
     questions: Sequence[Question] = (),
+    only: Container[str] | None = None,
+    spreadsheet: bool = False,
 ) -> int:
     """Write a store's results in a format that other programs read.
 
@@ -53,6 +56,11 @@ def export(
         Whether to write a row for each fact of the profiles' fields. A workbook has these too.
     kind, questions : optional
         What the profiles ask, as for `build_profile`.
+    only : container of str, optional
+        The ids of the entities to write. By default, all are written.
+    spreadsheet : bool, default=False
+        Whether a CSV file is for a spreadsheet. It then starts with a byte-order mark, without
+        which Excel misreads UTF-8, and has a row for an entity without items too.
 
     Returns
     -------
@@ -62,25 +70,35 @@ def export(
     if format_ not in FORMATS:
         raise ConfigError(f"unknown format {format_!r}: choose {', '.join(FORMATS)}")
     profile_of = partial(fields_of, store, kind=kind, questions=questions)
+    chosen = (entity for entity in store.entities() if only is None or entity.id in only)
+    results = (results_of(store, entity) for entity in chosen)
+    if spreadsheet := spreadsheet and format_ == "csv":
+        file.write(codecs.BOM_UTF8)
     if format_ == "xlsx":
         from l2q_crawl.reports.workbook import write_workbook
 
-        entity_count, item_count, fact_count = write_workbook(store, file, profile_of)
+        entity_count, item_count, fact_count = write_workbook(results, file, profile_of)
         return entity_count if entities else fact_count if facts else item_count
     if entities:
-        rows = (entity_row(r, field_cells(profile_of(r.entity))) for r in all_results(store))
+        rows = (entity_row(r, field_cells(profile_of(r.entity))) for r in results)
         return _WRITERS[format_](ENTITY_FIELDS, rows, file)
     if facts:
-        rows = (row for entity in store.entities() for row in fact_rows(profile_of(entity)))
+        rows = (row for entity in chosen for row in fact_rows(profile_of(entity)))
         return _WRITERS[format_](FACT_FIELDS, rows, file)
-    return _WRITERS[format_](PAGE_FIELDS, _rows(store), file)
+    return _WRITERS[format_](PAGE_FIELDS, _rows(store, chosen, spreadsheet), file)
 
 
-def _rows(store: Store) -> Iterator[Row]:
-    for entity in store.entities():
+def usable_formats() -> list[str]:
+    """The formats that can be written with what is installed."""
+    return [name for name in FORMATS if name != "parquet" or find_spec("pyarrow")]
+
+
+def _rows(store: Store, entities: Iterable[EntityRecord], with_empty: bool) -> Iterator[Row]:
+    for entity in entities:
         records = without_reported(store, entity.id, allowed_pages(store, entity.id)[1])
         records.sort(key=lambda record: (record.aspect, -relevance_of(record.item)))
-        yield from page_rows(entity, ((record.aspect, record.item) for record in records))
+        items = [(record.aspect, record.item) for record in records]
+        yield from page_rows(entity, [("", {})] if with_empty and not items else items)
 
 
 def _write_json_lines(_: Sequence[str], rows: Iterator[Row], file: IO[bytes]) -> int:
@@ -103,7 +121,7 @@ def _write_csv(first_fields: Sequence[str], rows: Iterator[Row], file: IO[bytes]
 
 
 def _write_parquet(first_fields: Sequence[str], rows: Iterator[Row], file: IO[bytes]) -> int:
-    if not find_spec("pyarrow"):
+    if "parquet" not in usable_formats():
         raise ConfigError("Parquet needs pyarrow: pip install 'l2q-crawl[parquet]'")
     from l2q_crawl.reports.parquet import write_parquet
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import IO, Any
 
@@ -14,7 +14,7 @@ from openpyxl.utils import get_column_letter
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.profiles.facts import Profile
 from l2q_crawl.reports.fact_rows import FACT_FIELDS, FIELD_PREFIX, fact_rows, field_cells
-from l2q_crawl.reports.results import all_results
+from l2q_crawl.reports.results import EntityResult
 from l2q_crawl.reports.rows import (
     ASPECT_ENDINGS,
     ENTITY_FIELDS,
@@ -25,7 +25,6 @@ from l2q_crawl.reports.rows import (
     page_rows,
 )
 from l2q_crawl.store.records import EntityRecord
-from l2q_crawl.store.store import Store
 
 # Excel's limits.
 MOST_ROWS = 1_048_576
@@ -42,11 +41,11 @@ _WIDE = (
 
 
 def write_workbook(
-    store: Store, file: IO[bytes], profile_of: Callable[[EntityRecord], Profile]
+    results: Iterable[EntityResult], file: IO[bytes], profile_of: Callable[[EntityRecord], Profile]
 ) -> tuple[int, int, int]:
     """Returns the number of entities, of items and of facts."""
     with Table(ENTITY_FIELDS) as entities, Table(PAGE_FIELDS) as pages, Table(FACT_FIELDS) as facts:
-        for result in all_results(store):
+        for result in results:
             profile = profile_of(result.entity)
             entities.extend([entity_row(result, field_cells(profile))])
             facts.extend(fact_rows(profile))

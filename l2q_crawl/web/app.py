@@ -28,6 +28,7 @@ def create_app(app_state: AppState) -> FastAPI:
         version=VERSION,
         docs_url=None,  # FastAPI's own pages load scripts from other hosts
         redoc_url=None,
+        lifespan=app_state.lifespan,
         default_response_class=AsciiJSONResponse,
         generate_unique_id_function=lambda route: route.name,
         max_body_size=_MOST_BYTES,

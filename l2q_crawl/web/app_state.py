@@ -1,8 +1,10 @@
 """The state that the routes share: the store, the indexes, the harvests and the games."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
+from threading import Event, Thread
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -56,6 +58,16 @@ class AppState:
         self.games = Games(store.database, self.document_index)
         with suppress(NotReady):
             self.name_index()  # the first page needs it
+
+    @asynccontextmanager
+    async def lifespan(self, _: object) -> AsyncIterator[None]:
+        """While the app serves, the search index follows the store."""
+        ended = Event()
+        Thread(target=self.documents.follow, args=(ended,), daemon=True).start()
+        try:
+            yield
+        finally:
+            ended.set()
 
     def name_index(self) -> NameIndex:
         return self._names.get()[0]

@@ -3,18 +3,21 @@
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Event, Lock, Thread
 from typing import Any, Generic, TypeVar
 
 from sqlalchemy import Select, func, select
 
+from l2q_crawl.errors import L2QError
 from l2q_crawl.store.database import Database
 from l2q_crawl.store.schema import entities, error_reports, findings, rounds, runs
 from l2q_crawl.web.problems import NotReady
 from l2q_crawl.web.tables import training
 
 MAX_WAIT = 3.0  # seconds that a visitor waits for a rebuild
+QUIET = 2.0  # seconds without a change, at least, before a rebuild that nobody asked for
 _T = TypeVar("_T")
 
 # Cheap measures, of which one changes whenever the thing that they are named for does.
@@ -66,6 +69,22 @@ class BackgroundCache(Generic[_T]):
         if self._last is None:
             raise NotReady(self._doing)
         return self._last, False
+
+    def follow(self, ended: Event) -> None:
+        """Rebuild after each change until `ended` is set, so that no visitor has to ask first.
+
+        It waits for a pause as long as a rebuild takes, or a long run would keep a core busy.
+        A value that nobody has asked for is never built.
+        """
+        before = None
+        while not ended.wait(max(QUIET, self._seconds)):
+            if self._last is None:
+                continue
+            with suppress(L2QError):  # the next visitor meets it too, and is told
+                state = self._state()
+                if state == before != self._wanted:
+                    self.get()
+                before = state
 
     def _rebuild(self, building: Future[_T]) -> None:
         started = time.monotonic()

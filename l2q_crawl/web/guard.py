@@ -3,7 +3,9 @@
 It also restricts the app's pages to their own origin.
 """
 
+import re
 from http import HTTPStatus
+from urllib.parse import quote, urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -11,9 +13,9 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from l2q_crawl.web.access import Access
-from l2q_crawl.web.rendering import is_for_api, problem, render
+from l2q_crawl.web.rendering import AsciiJSONResponse, problem, see
 
-SIGN_IN = "/sign-in"
+SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"
 POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; img-src 'self'"
@@ -29,6 +31,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _READING = ("GET", "HEAD")
+_ORIGIN = re.compile(r"^https?://[^/]*")
 
 
 class AccessMiddleware:
@@ -55,21 +58,37 @@ class AccessMiddleware:
         if _is_from_another_site(request):
             return problem(request, HTTPStatus.FORBIDDEN, "another site cannot use this app")
         path: str = request.scope["path"]
-        if path == SIGN_IN or path.startswith("/static/") or self._is_signed_in(request):
+        if (
+            path in (SIGN_IN, SIGN_OUT)
+            or path.startswith("/static/")
+            or is_signed_in(request, self._access)
+        ):
             return None
-        if is_for_api(request):
-            message = "send the app's token in the header Authorization: Bearer TOKEN"
-            refusal = problem(request, HTTPStatus.UNAUTHORIZED, message)
-        else:
-            back = f"{path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
-            refusal = render(request, "sign_in.html", HTTPStatus.UNAUTHORIZED, back=back, error="")
+        if "text/html" in request.headers.get("accept", ""):
+            # A browser carries the address's fragment through redirects, but never sends it.
+            return see(f"{SIGN_IN}?{urlencode({'back': _destination(request)})}")
+        message = "send the app's token in the header Authorization: Bearer TOKEN"
+        refusal = AsciiJSONResponse({"detail": message}, HTTPStatus.UNAUTHORIZED)
         refusal.headers["WWW-Authenticate"] = "Bearer"
         return refusal
 
-    def _is_signed_in(self, request: Request) -> bool:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        cookie = request.cookies.get(cookie_name(request), "")
-        return self._access.admits(token.strip() if scheme.lower() == "bearer" else "", cookie)
+
+def is_signed_in(request: Request, access: Access) -> bool:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    token = token.strip(" \t") if scheme.lower() == "bearer" else ""
+    cookie = request.cookies.get(cookie_name(request), "")
+    # Headers are read as Latin-1, which some clients send. Others, such as curl, send UTF-8.
+    as_utf8 = token.encode("latin-1").decode(errors="replace")
+    return access.admits(token, cookie) or access.admits(as_utf8)
+
+
+def _destination(request: Request) -> str:
+    """The address that was asked for, or for a form, that of its page."""
+    if request.method in _READING:
+        path, query = quote(request.scope["path"]), request.scope["query_string"].decode("latin-1")
+    else:
+        path, _, query = _ORIGIN.sub("", request.headers.get("referer", "/")).partition("?")
+    return f"{path}?{query}" if query else path
 
 
 def cookie_name(request: Request) -> str:

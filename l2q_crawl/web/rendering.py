@@ -12,6 +12,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 
 from l2q_crawl.backends.urls import is_web_url
 from l2q_crawl.profiles.facts import Fact, timeline_of
+from l2q_crawl.reports.export import usable_formats
 from l2q_crawl.reports.page import template_environment
 from l2q_crawl.version import VERSION
 from l2q_crawl.web.views.marking import Span
@@ -28,7 +29,11 @@ class AsciiJSONResponse(JSONResponse):
 def render(
     request: Request, template: str, status: int = HTTPStatus.OK, /, **facts: Any
 ) -> Response:
-    html = _templates.get_template(template).render(path=request.scope["path"], **facts)
+    shared = {
+        "path": request.scope["path"],
+        "has_token": bool(request.app.state.app_state.access.token),
+    }
+    html = _templates.get_template(template).render(**shared, **facts)
     return HTMLResponse(html.encode(errors="replace"), status)
 
 
@@ -87,7 +92,7 @@ def _label(name: str) -> str:
 
 _templates = template_environment()
 _templates.loader = ChoiceLoader([PackageLoader(f"l2q_crawl.{p}") for p in ("web", "reports")])
-_templates.globals.update(link=_link, version=VERSION)
+_templates.globals.update(link=_link, version=VERSION, usable_formats=usable_formats)
 _templates.filters.update(
     pieces=_pieces,
     newest_first=_newest_first,

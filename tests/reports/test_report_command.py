@@ -77,12 +77,12 @@ def test_an_aspects_yield_stands_apart_and_each_page_names_its_round(report, sto
 
 
 def test_a_runs_calls_and_cost_stand_when_an_entity_is_forgotten(report, store):
-    first_run = "//div[contains(@class, 'runs')]//tr[last()]/td[position() > 4]"
+    first_run = "//div[contains(@class, 'runs')]//tr[last()]/td[position() > 1 and position() < 7]"
     assert main(["forget", "Ada", "--store", store.name]) == 0
 
     document = report()
 
-    assert texts(document, first_run) == ["4", "2", "1", "1.00", "l2q_max_queries"]
+    assert texts(document, first_run) == ["Reached its cap on calls", "4", "2", "1", "1.00"]
     assert texts(document, "//dd") == ["3", "0", "5", "2", "1", "1.00 and 1 call without a price"]
 
 

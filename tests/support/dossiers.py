@@ -2,7 +2,7 @@
 
 from l2q_crawl.profiles.building import build_profile
 from l2q_crawl.profiles.error_reports import report_error
-from l2q_crawl.store.records import EntityRecord, FindingRecord, ItemRecord, PageRecord
+from l2q_crawl.store.records import EntityRecord, FindingRecord, ItemRecord, PageRecord, address_of
 
 
 def store_page(store, name, url, texts, aspects=(), relevance=0.9):
@@ -13,8 +13,8 @@ def store_page(store, name, url, texts, aspects=(), relevance=0.9):
         [
             EntityRecord(name, name),
             PageRecord(url, url, "builtins:dict", page, 0),
-            FindingRecord(name, url, url, url, "run", "judged"),
-            *(ItemRecord(name, aspect, url, item, "run", "run") for aspect in aspects),
+            FindingRecord(name, address_of(url), url, url, "run", "judged"),
+            *(ItemRecord(name, aspect, address_of(url), item, "run", "run") for aspect in aspects),
         ]
     )
 

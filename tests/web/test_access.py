@@ -73,13 +73,30 @@ def test_a_token_guards_every_route(visit):
 
     assert client.post("/sign-in", data={"token": "wrong é"}).status_code == 401
     assert not client.cookies
-    for back, lands in [("/entities?name=a", None), ("//other.invalid", "/"), ("/\\other", "/")]:
-        form = {"token": TOKEN, "back": back}
-        response = client.post("/sign-in", data=form, follow_redirects=False)
+    for back, lands in [("/?name=a", None), *((odd, "/") for odd in ("//a", "/\\a", "/\t/a", "a"))]:
+        sent = {"data": {"token": TOKEN}, "params": {"back": back}, "follow_redirects": False}
+        response = client.post("/sign-in", **sent)
         assert response.headers["Location"] == (lands or back)
     assert "HttpOnly" in response.headers["Set-Cookie"]
     assert TOKEN not in response.headers["Set-Cookie"]
     assert "Ada Quill" in client.get("/entities").text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_a_token_with_accents_works_as_a_bearer_header(store, encoding):
+    token = "le-mot-de-passe-déjà"
+    with served(store.name, L2Q_TOKEN=token) as app:
+        for sent, status in [(token, 200), (token.replace("é", "è"), 401)]:
+            headers = {"Authorization": f"Bearer {sent}".encode(encoding)}
+            assert app.get("/api/entities", headers=headers).status_code == status
+
+
+def test_a_form_that_is_sent_after_signing_out_leads_back_to_its_page(visit):
+    client = visit(access=Access(token=TOKEN))
+    headers = {"Accept": "text/html", "Referer": "http://localhost:8642/games?a=b"}
+
+    form = client.post("/games", headers=headers)
+    assert (form.status_code, form.url.params["back"]) == (401, "/games?a=b")
 
 
 def test_the_command_takes_its_token_from_the_environment(store):

@@ -6,6 +6,7 @@ from threading import Event
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support.apps import served, settings_for
+from support.dossiers import store_page
 from support.people import ASPECTS, MARKUP, PIES, PLANTED, publish_people
 from support.servers import chromium, free_port
 from support.web import Answer
@@ -158,7 +159,9 @@ def test_a_round_of_the_game(page, store):
         for nth in ("first", "second"):
             expect(page.get_by_role("heading", level=1)).to_contain_text(f"Remember the {nth}")
             texts[nth] = page.locator(".sheet").inner_text()
-            page.get_by_role("button", name="I have it").press("Enter")
+            expect(page.get_by_role("heading", level=1)).to_be_focused()
+            page.keyboard.press("Space")  # to scroll
+            press(page, page.get_by_role("button", name="I have it"))
         expect(page.get_by_role("searchbox")).to_be_focused()
         wanted = page.get_by_role("heading", level=1).inner_text().split()[2]
         page.get_by_role("searchbox").fill("quokka")
@@ -168,6 +171,50 @@ def test_a_round_of_the_game(page, store):
         page.keyboard.press("Enter")
         expect(page.get_by_role("heading", level=1)).to_have_text("Found at rank 1: 9 points")
         assert page.evaluate("window.ran") is None
+
+
+def test_a_timeline_entry_leads_to_its_words_and_back(page, store):
+    event = "A storm closed the port in 1950."
+    text = " ".join([*(f"Ship number {n} came to the port." for n in range(150)), event])
+    store_page(store, "Lima", "https://pages.invalid/lima", [text], ["history"])
+    page.set_viewport_size(PHONE)
+    with served(store.name) as app:
+        page.goto(f"{app.url}/entities/Lima")
+        entry = page.locator("#timeline").get_by_role("link", name=event)
+        entry.click()
+        expect(page.locator("mark")).to_be_in_viewport(ratio=1)
+        page.get_by_role("button", name="Report an error").click()
+        expect(page.locator("#timeline")).to_be_in_viewport()
+        page.go_back()
+        expect(page.get_by_role("status")).to_contain_text("Reported as wrong")
+        page.get_by_role("button", name="Restore").click()
+        expect(entry).to_be_in_viewport()
+
+
+def test_signing_in_leads_to_the_destination_and_signing_out_to_the_form(page, store, ada):
+    token = "le-mot-de-passe-déjà"
+
+    def sign_in(typed=token):
+        page.get_by_label("Token").fill(typed)
+        page.get_by_role("button", name="Sign in").click()
+
+    with served(store.name, L2Q_TOKEN=token) as app:
+        for path in ("/?name=Kenya", f"{ada}?passages=2#timeline"):
+            page.goto(app.url + path)
+            sign_in("wrong")
+            expect(page.get_by_role("alert")).to_be_visible()
+            sign_in()
+            expect(page).to_have_url(app.url + path)
+            page.get_by_role("button", name="Sign out").click()
+            expect(page.get_by_label("Token")).to_be_visible()
+        for path, name in [("/export/csv", "harvest.csv"), ("/api/report.html", "report.html")]:
+            page.goto(app.url + path)
+            with page.expect_download() as download:
+                sign_in()
+            assert download.value.suggested_filename == name
+            expect(page.get_by_role("heading")).to_have_text("You are signed in")
+            page.get_by_role("button", name="Sign out").click()
+            expect(page.get_by_label("Token")).to_be_visible()
 
 
 def test_another_sites_page_can_neither_start_a_harvest_nor_read(page, web, store):

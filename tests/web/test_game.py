@@ -4,6 +4,7 @@ import random
 import time
 
 import pytest
+from parsel import Selector
 from support.desktops import message
 
 from l2q_crawl.cli.main import main
@@ -92,6 +93,28 @@ def test_a_game_is_scored_by_rank_and_misses(desktop):
     assert (len(kept), kept[-1]) == (9, {"query": "quokka4", "url": target["url"]})
 
 
+def test_a_query_without_a_word_is_asked_again_and_costs_nothing(desktop):
+    player = Player(desktop)
+    player.memorize()
+
+    for typed in ("???", " "):
+        page = desktop.post(f"{player.path.removeprefix('/api')}/attempts", data={"query": typed})
+        assert page.status_code == 200
+        assert "Type at least one word" in page.text and "Queries left: 5" in page.text
+
+
+def test_a_game_can_be_resumed_until_its_last_round_is_over(desktop):
+    player = Player(desktop, "Ada")
+    for number in range(1, 6):
+        (game,) = desktop.get("/api/games").json()["unfinished"]
+        assert (game["player"], game["round"]) == ("Ada", number)
+        assert f'href="/games/{game["id"]}">Resume' in desktop.get("/games").text
+        player.do("give-up")
+        player.do("rounds")
+
+    assert desktop.get("/api/games").json()["unfinished"] == []
+
+
 def test_a_document_is_put_away_by_the_servers_clock(desktop, monkeypatch):
     player, start = Player(desktop), time.time()
     views = []
@@ -124,7 +147,9 @@ def test_the_queries_train_and_evaluate_type_prediction(desktop, index, capsys):
     assert training["accuracy"]["QQL"] > 0.9
     assert training["trained_mrr"] > training["untrained_mrr"] + 0.1
     assert trained_parameters(desktop.store.database).log["email"]["plan"] > 0
-    assert "the search now uses it" in desktop.get("/games").text
+    page = desktop.get("/games").text
+    assert "the search now uses it" in page
+    assert len(Selector(page).css(".accuracy .note::text")) == len(training["accuracy"])
     unasked = min({f"pair{number}" for number in range(60)} - asked)
     for habit, kind in [("plan", "email"), ("budget", "text")]:
         assert desktop.get(f"/api/search?q={habit}+{unasked}").json()["hits"][0]["type"] == kind

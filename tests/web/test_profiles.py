@@ -108,6 +108,57 @@ def test_a_sentence_of_the_timeline_is_marked_and_reported_alone(client, store):
     assert [each.skip_reason for each in read_labels(store, ["history"], [])] == [SkipReason.EVENT]
 
 
+def test_a_founding_is_on_the_timeline_once_and_passages_are_no_facts(client, store, capsys):
+    founding, plant = "Acme is a company that was founded in 1950.", "It opened a plant in 1950."
+    store_page(store, "Acme", "https://pages.invalid/acme", [f"{founding} {plant}"], ["history"])
+    store.write([EntityRecord("Acme", "Acme", columns={"kind": "organisation"})])
+
+    page = Selector(client.get("/entities/Acme").text)
+    assert page.css("#timeline a::text").getall() == [plant, founding]
+    assert "1 fact and 1 passage from 1 source" in page.css(".heading .meta").get()
+    assert main(["profile", "Acme", "--store", store.name]) == 0
+    text = capsys.readouterr().out
+    assert "Facts: 1. Passages: 1." in text
+    timeline = text.partition("TIMELINE")[2].strip().splitlines()
+    assert [line.split(maxsplit=1) for line in timeline] == [["1950", founding], ["1950", plant]]
+
+
+def test_a_bare_date_on_the_timeline_says_what_happened(client, ada, store, capsys):
+    assert Selector(client.get(ada).text).css("#timeline a::text").getall()[-1] == "Birthday"
+    assert main(["profile", "Ada Quill", "--store", store.name]) == 0
+    assert capsys.readouterr().out.partition("TIMELINE")[2].split()[:2] == [
+        "1974-05-06",
+        "birthday",
+    ]
+
+
+def lands(client, response):
+    """Whether the place that a redirect names is on its page."""
+    address, _, anchor = response.headers["Location"].partition("#")
+    return bool(Selector(client.get(address).text).xpath("//*[@id=$id]", id=anchor))
+
+
+def test_from_every_source_page_the_way_back_error_and_restore_lead_somewhere(client, store):
+    texts = [f"The {name} opened in 19{n}0. It is old." for n, name in enumerate("abcdefg")]
+    store_page(store, "Lima", "https://pages.invalid/lima", texts, ["history"])
+    client.follow_redirects = False
+    profile = Selector(client.get("/entities/Lima?passages=50").text)
+
+    for section in ("#snapshot", ".details", "#timeline", "#sources"):
+        link = profile.css(f"{section} a.fact::attr(href)").getall()[-1]
+        source = Selector(client.get(link).text)
+        address, _, anchor = source.css(".heading a::attr(href)").get().partition("#")
+        assert Selector(client.get(address).text).css(f"#{anchor}")
+        place = {"place": source.css("[name=place]::attr(value)").get()}
+        assert lands(client, client.post(source.css("main form::attr(action)").get(), data=place))
+
+        again = Selector(client.get(link).text)
+        assert "Reported" in again.css("[role=status]::text").get() and again.css("#marked")
+        # From the list of reports, which knows neither the section nor the number of passages.
+        restore = Selector(client.get("/entities/Lima").text).css("#reports form::attr(action)")
+        assert lands(client, client.post(restore.get()))
+
+
 def test_what_a_crawl_wrote_after_its_entity_was_forgotten_can_be_forgotten(store):
     (peru,) = store.read(EntityRecord, name="Peru")
     store.write([], remove=[peru])
@@ -117,7 +168,7 @@ def test_what_a_crawl_wrote_after_its_entity_was_forgotten_can_be_forgotten(stor
 
 
 def test_downloads_and_the_report(client):
-    rows = csv.DictReader(io.StringIO(client.get("/export/csv").text))
+    rows = csv.DictReader(io.StringIO(client.get("/api/export.csv").text))
     assert [row["entity"] for row in rows if CEVICHE in row["paragraphs"]] == ["Peru"]
     for path, start in [("export.xlsx", b"PK"), ("report.html", b"<!doctype")]:
         response = client.get(f"/api/{path}")

@@ -3,7 +3,9 @@
 from threading import Event
 
 import pytest
+from parsel import Selector
 from support.desktops import message
+from support.dossiers import store_page
 from support.people import CEVICHE
 from support.servers import wait_until
 
@@ -49,6 +51,56 @@ def test_the_harvest_and_files_are_searched_together_and_filtered(visit, files):
     assert len({hit["url"] for page in pages for hit in page["hits"]}) == 12
 
 
+def test_the_index_follows_the_store_without_a_visitor(client, store, monkeypatch):
+    monkeypatch.setattr(background_cache, "QUIET", 0.01)
+    built, build = [], app_state.DocumentIndex
+    monkeypatch.setattr(app_state, "DocumentIndex", lambda *a: built.append(1) or build(*a))
+
+    with client:
+        assert found(client, q="quokka") == []
+        store_page(store, "Perth", "https://pages.invalid/perth", ["Perth has a quokka."])
+        wait_until(lambda: len(built) > 1, "it waits for the next search")
+        assert found(client, q="quokka") == [("html", "Perth")]
+
+
+def test_accents_do_not_matter_and_the_typed_spelling_comes_first(client, store):
+    for name in ("Renée Müller", "Renee Muller", "Łódź"):
+        store_page(store, name, f"https://pages.invalid/{name}", [f"This is {name}."])
+
+    for names in (["Renée Müller", "Renee Muller"], ["Renee Muller", "Renée Müller"]):
+        assert [title for _, title in found(client, q=names[0])] == names
+    results = Selector(client.get("/search?q=lodz").text)
+    stored = Selector(client.get(results.css(".hit h3 a::attr(href)").get()).text)
+    assert results.css("mark::text").get() == stored.css("p mark::text").get() == "Łódź"
+
+
+def test_the_way_back_from_a_document_keeps_the_filters(client):
+    search = "/search?q=ceviche&type=html&aspect=food"
+    hit = Selector(client.get(search).text).css(".hit h3 a::attr(href)").get()
+
+    assert Selector(client.get(hit).text).css(".kicker a::attr(href)").get() == search
+
+
+def test_a_lists_lines_stay_apart(visit, files):
+    (files / "list.txt").write_text("milk\nfresh eggs\nbread\n")
+    (files / "list.html").write_text("<html><body><p>milk<br>fresh eggs<br>bread</p></body></html>")
+    update_index([files], files.parent / "index")
+    client = visit(index=files.parent / "index")
+
+    hits = client.get("/api/search?q=eggs").json()["hits"]
+    assert [hit["passage"]["text"] for hit in hits] == ["milk · fresh eggs · bread"] * 2
+    for hit in hits:
+        lines = client.get(f"/api/documents/{hit['id']}").json()["lines"]
+        assert "milk\nfresh eggs\nbread" in "\n".join(line["text"] for line in lines)
+
+
+def test_a_hit_in_the_title_alone_shows_how_the_text_opens(visit, files):
+    page = Selector(visit(index=files.parent / "index").get("/search?q=lunch&type=email").text)
+
+    assert page.css(".hit h3 mark::text").get() == "Lunch"
+    assert page.css(".hit p::text").get() == "Shall we have ceviche on Friday?"
+
+
 def test_a_slow_rebuild_keeps_nobody_waiting_and_shows_nothing_forgotten(
     client, store, monkeypatch
 ):
@@ -70,5 +122,7 @@ def test_a_slow_rebuild_keeps_nobody_waiting_and_shows_nothing_forgotten(
         ["Ada Quill"],
     )
     assert client.get(f"/api/documents/{hit['id']}").status_code == 404
+    waiting = Selector(client.get("/search?q=quokka").text)
+    assert waiting.css("[data-live] .empty b::text").get() == "No match so far."
     go_on.set()
     wait_until(lambda: client.get("/api/search").json()["up_to_date"], "it stays stale")

@@ -10,6 +10,7 @@ from l2q_crawl.web.tables import game_rounds
 
 ROUNDS = 5  # of a game
 _TOP = 10
+_UNFINISHED = 5  # that are offered
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,15 @@ class GameRound:
 @dataclass(frozen=True, slots=True)
 class GameScore:
     player: str
+    points: int
+    played_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class UnfinishedGame:
+    id: str
+    player: str
+    round: int
     points: int
     played_at: float
 
@@ -69,6 +79,21 @@ def best_scores(database: Database) -> Sequence[GameScore]:
     )
     with database.transaction("read") as connection:
         return [GameScore(*row) for row in connection.execute(statement.limit(_TOP))]
+
+
+def unfinished_games(database: Database) -> Sequence[UnfinishedGame]:
+    """The latest games whose last round is still to be played."""
+    columns = game_rounds.c
+    reached, played_at = func.max(columns.number), func.max(columns.dealt_at)
+    points = func.coalesce(func.sum(columns.points), 0)
+    statement = (
+        select(columns.game_id, columns.player, reached, points, played_at)
+        .group_by(columns.game_id, columns.player)
+        .having((reached < ROUNDS) | (func.count(columns.points) < func.count()))
+        .order_by(played_at.desc())
+    )
+    with database.transaction("read") as connection:
+        return [UnfinishedGame(*row) for row in connection.execute(statement.limit(_UNFINISHED))]
 
 
 def kept_queries(database: Database) -> list[tuple[str, str]]:

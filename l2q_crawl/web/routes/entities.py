@@ -20,7 +20,8 @@ api, pages = APIRouter(tags=["Entities"]), APIRouter()
 
 _Passages = Annotated[int, Query(ge=0, le=MOST_PASSAGES, description="The most of an aspect.")]
 _SourceNumber = Annotated[int, Query(ge=0, description="Which of the fact's sources, from 0.")]
-_Place = Annotated[str, Form(pattern=r"^[\w-]{0,40}$")]  # where on the profile the button was
+_PLACE = r"^[\w-]{0,40}$"  # the section of the profile that the visitor came from
+_Place = Annotated[str, Query(pattern=_PLACE)]
 
 
 @api.get("/entities")
@@ -82,6 +83,7 @@ def profile(
     entity_id: Id,
     passages: _Passages = PASSAGES,
     reported: str = "",
+    place: _Place = "",
     portrait: bool = False,
 ) -> Response:
     response = render(
@@ -92,6 +94,7 @@ def profile(
         passages=passages,
         most_passages=MOST_PASSAGES,
         reported=reported,
+        reported_at=place,
         portrait=portrait,
     )
     if portrait:  # the visitor has asked for an image from another host
@@ -101,10 +104,18 @@ def profile(
 
 @pages.get("/entities/{entity_id}/facts/{fact_id}")
 def evidence(
-    request: Request, app_state: CurrentApp, entity_id: Id, fact_id: Id, source: _SourceNumber = 0
+    request: Request,
+    app_state: CurrentApp,
+    entity_id: Id,
+    fact_id: Id,
+    source: _SourceNumber = 0,
+    passages: _Passages = PASSAGES,
+    place: _Place = "",
 ) -> Response:
+    found = read_evidence(app_state, entity_id, fact_id, source)
+    anchor = (place or "reports") if found.reported else _anchor(fact_id, found.fact.kind, place)
     return render(
-        request, "evidence.html", evidence=read_evidence(app_state, entity_id, fact_id, source)
+        request, "evidence.html", evidence=found, passages=passages, place=place, anchor=anchor
     )
 
 
@@ -114,15 +125,36 @@ def press_report(
     entity_id: Id,
     fact_id: Id,
     passages: _Passages = PASSAGES,
-    place: _Place = "",
+    place: Annotated[str, Form(pattern=_PLACE)] = "",
 ) -> Response:
     report_fact(app_state, entity_id, fact_id)
-    return see(f"/entities/{entity_id}?passages={passages}&reported={fact_id}#{place}")
+    return see(
+        f"/entities/{entity_id}?passages={passages}&reported={fact_id}&place={place}#{place}"
+    )
 
 
 @pages.post("/entities/{entity_id}/error-reports/{fact_id}/withdraw")
 def press_restore(
-    app_state: CurrentApp, entity_id: Id, fact_id: Id, passages: _Passages = PASSAGES
+    app_state: CurrentApp,
+    entity_id: Id,
+    fact_id: Id,
+    passages: _Passages = PASSAGES,
+    place: _Place = "",
 ) -> Response:
     restore_fact(app_state, entity_id, fact_id)
-    return see(f"/entities/{entity_id}?passages={passages}#fact-{fact_id}")
+    for most in (passages, MOST_PASSAGES):  # it may have been reported among more passages
+        shown = read_profile(app_state, entity_id, most)
+        kinds = {event.fact_id: "event" for event in shown.timeline}
+        kinds |= {fact.id: fact.kind for fact in shown.facts}
+        if kind := kinds.get(fact_id):
+            return see(f"/entities/{entity_id}?passages={most}#{_anchor(fact_id, kind, place)}")
+    # Another report still hides it, or its page has changed.
+    anchor = "#reports" if shown.error_reports else ""
+    return see(f"/entities/{entity_id}?passages={passages}{anchor}")
+
+
+def _anchor(fact_id: str, kind: str, place: str) -> str:
+    """Where a fact stands in that section of the profile."""
+    if place == "timeline" or kind == "event":
+        return f"event-{fact_id}"
+    return place if place in ("snapshot", "sources") else f"fact-{fact_id}"

@@ -4,12 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Body, Form, Request, Response
 
+from l2q_crawl.text.words import words
 from l2q_crawl.web.app_state import CurrentApp
 from l2q_crawl.web.game import rules
-from l2q_crawl.web.game.rounds import ROUNDS, GameScore, best_scores, kept_queries
+from l2q_crawl.web.game.rounds import (
+    ROUNDS,
+    GameScore,
+    UnfinishedGame,
+    best_scores,
+    kept_queries,
+    unfinished_games,
+)
 from l2q_crawl.web.game.training import FEWEST_QUERIES, Training, last_training, train
 from l2q_crawl.web.rendering import render, see
 from l2q_crawl.web.routes.inputs import Id, Typed, Words
@@ -23,6 +32,7 @@ class GameOverview:
     scores: Sequence[GameScore]
     queries: int  # that have been kept
     training: Training | None  # the last one
+    unfinished: Sequence[UnfinishedGame]  # the latest first
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +43,10 @@ class KeptQuery:
 
 @api.get("/games")
 def read_overview(app_state: CurrentApp) -> GameOverview:
-    """The best scores, the number of kept queries, and the last training's figures."""
+    """The best scores, the number of kept queries, the last training, and unfinished games."""
     database = app_state.store.database
-    return GameOverview(best_scores(database), len(kept_queries(database)), last_training(database))
+    queries, training = len(kept_queries(database)), last_training(database)
+    return GameOverview(best_scores(database), queries, training, unfinished_games(database))
 
 
 @api.post("/games", status_code=HTTPStatus.CREATED)
@@ -113,8 +124,11 @@ def press_play(app_state: CurrentApp, player: Annotated[Typed, Form()] = "") -> 
 
 
 @pages.get("/games/{game_id}")
-def game(request: Request, app_state: CurrentApp, game_id: Id) -> Response:
-    return render(request, "game.html", game=read_game(app_state, game_id), rules=rules)
+def game(
+    request: Request, app_state: CurrentApp, game_id: Id, wordless: Typed | None = None
+) -> Response:
+    shown = read_game(app_state, game_id)
+    return render(request, "game.html", game=shown, rules=rules, wordless=wordless)
 
 
 @pages.post("/games/{game_id}/put-away")
@@ -124,7 +138,11 @@ def press_put_away(app_state: CurrentApp, game_id: Id, place: Annotated[int, For
 
 
 @pages.post("/games/{game_id}/attempts")
-def submit_attempt(app_state: CurrentApp, game_id: Id, query: Annotated[Words, Form()]) -> Response:
+def submit_attempt(
+    app_state: CurrentApp, game_id: Id, query: Annotated[Typed, Form()] = ""
+) -> Response:
+    if not words(query):
+        return see(f"/games/{game_id}?{urlencode({'wordless': query})}")
     app_state.games.attempt(game_id, query)
     return _back_to(game_id)
 

@@ -40,5 +40,16 @@ def search_page(
 
 
 @pages.get("/documents/{document_id}")
-def document(request: Request, app_state: CurrentApp, document_id: Id, q: Typed = "") -> Response:
-    return render(request, "document.html", document=read_document(app_state, document_id, q), q=q)
+def document(
+    request: Request,
+    app_state: CurrentApp,
+    document_id: Id,
+    q: Typed = "",
+    type: Typed = "",
+    aspect: Typed = "",
+    page: ResultPage = 1,
+) -> Response:
+    """The parameters are those of the search that led here."""
+    asked = {"q": q, "type": type, "aspect": aspect, "page": page > 1 and page}
+    shown = read_document(app_state, document_id, q)
+    return render(request, "document.html", document=shown, asked=asked)

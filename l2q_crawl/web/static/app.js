@@ -25,7 +25,7 @@ async function keepUp() {
 
 async function fetchPage() {
   // A refused query box stands at the address that its form was sent to.
-  const address = document.querySelector(".query-box") ? "/" : location.pathname;
+  const address = document.querySelector(".query-box") ? "/" : location.pathname + location.search;
   try {
     const response = await fetch(address);
     if ([401, 404].includes(response.status)) location.assign(address);

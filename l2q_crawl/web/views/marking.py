@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from l2q_crawl.text.documents import Document
-from l2q_crawl.text.words import WORD_PATTERN, indexed_words, unspaced
+from l2q_crawl.text.words import WORD_PATTERN, plain_words, unspaced
 
 Span = tuple[int, int]  # start and end, in characters
 
@@ -22,7 +22,7 @@ def lines_of(document: Document) -> list[MarkedLine]:
     for paragraph in document.paragraphs:
         if paragraph.heading and paragraph.heading != heading:
             lines.append(MarkedLine(heading := paragraph.heading, True))
-        lines.append(MarkedLine(paragraph.text))
+        lines.append(MarkedLine(paragraph.in_lines))
     return lines
 
 
@@ -38,11 +38,11 @@ def with_quote(lines: Sequence[MarkedLine], quote: str) -> list[MarkedLine]:
 
 
 def with_words(lines: Sequence[MarkedLine], query: str) -> list[MarkedLine]:
-    wanted = set(indexed_words(query))
+    wanted = set(plain_words(query))
 
     def marks(text: str) -> list[Span]:
         found = WORD_PATTERN.finditer(text)
-        return [word.span() for word in found if wanted.intersection(indexed_words(word[0]))]
+        return [word.span() for word in found if wanted.intersection(plain_words(word[0]))]
 
     return (
         [MarkedLine(n.text, n.is_heading, marks(n.text)) for n in lines] if wanted else list(lines)

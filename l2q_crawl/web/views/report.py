@@ -16,6 +16,8 @@ class RunSummary:
     failed_calls: int
     free_calls: int
     cost: float | None
+    name: str  # its first entities
+    ending: str  # in plain words
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +39,13 @@ def totals_of(store: Store) -> Totals:
     return totals
 
 
+def run_summary(totals: Totals, run: RunRecord) -> RunSummary:
+    calls = run.calls, run.failed_calls, run.reused
+    return RunSummary(run, *calls, totals.cost_of(run), totals.name_of(run), totals.ending_of(run))
+
+
 def report_of(totals: Totals, up_to_date: bool) -> ReportView:
-    runs = [
-        RunSummary(run, run.calls, run.failed_calls, run.reused, totals.cost_of(run))
-        for run in totals.runs
-    ]
+    runs = [run_summary(totals, run) for run in totals.runs]
     by_round, aspects = dict(totals.by_round), dict(totals.aspects)
     statuses, left_out = dict(totals.statuses), dict(totals.left_out)
     return ReportView(

@@ -9,7 +9,7 @@ from l2q_crawl.profiles.error_reports import ReportedFacts
 from l2q_crawl.search.passages import Passage, passage
 from l2q_crawl.web.document_index import DocumentIndex, document_id
 from l2q_crawl.web.problems import NotFound
-from l2q_crawl.web.views.marking import MarkedLine, lines_of, with_words
+from l2q_crawl.web.views.marking import MarkedLine, Span, lines_of, with_words
 
 PAGE_SIZE = 10
 _IN_THE_LINES = ("title", "subject", "headings", "body")
@@ -26,6 +26,7 @@ class HitView:
     aspects: Sequence[str]
     score: float
     passage: Passage
+    title_highlights: Sequence[Span] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,9 +81,10 @@ def _hit(document_index: DocumentIndex, number: int, score: float, query: str) -
     whole, owner = found
     entry = _unreported(document_index, whole, owner)
     shown = passage(entry.fields, query)
-    if not shown.highlights and entry != whole:
+    (title,) = with_words([MarkedLine(entry.title)], query)
+    if not shown.highlights and not title.marks and entry != whole:
         return None
-    return HitView(*_identity(entry), owner, sorted(entry.aspects), score, shown)
+    return HitView(*_identity(entry), owner, sorted(entry.aspects), score, shown, title.marks)
 
 
 def _unreported(document_index: DocumentIndex, entry: Entry, owner: str | None) -> Entry:
