@@ -5,9 +5,6 @@ from argparse import ArgumentParser, Namespace
 
 from l2q_crawl.cli.stores import add_entity_options, add_store_option, entity_named
 from l2q_crawl.crawl.store_settings import open_store
-from l2q_crawl.fleet.forgetting import SHARDS
-from l2q_crawl.runner.forgetting import present
-from l2q_crawl.store.forgetting import remove_entity, scrub
 from l2q_crawl.store.records import (
     EntityRecord,
     FindingRecord,
@@ -17,7 +14,7 @@ from l2q_crawl.store.records import (
     folded_key,
 )
 from l2q_crawl.store.store import Store
-from l2q_crawl.web.harvests.forgetting import WEB_JOBS
+from l2q_crawl.web.forgetting import forget
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,14 +26,9 @@ def run(args: Namespace) -> int:
     with open_store(args.store) as store:
         stored = list(store.entities(peers=True))
         harvested = [*_left_behind(store, args.entity, args.context or ""), *stored]
-        with store.database.transaction("write to") as connection:
-            tables = present(connection, [WEB_JOBS, SHARDS])
-            in_jobs = [record for table in tables for record in table.entities(connection)]
-            entity = entity_named([*in_jobs, *harvested], args.entity, args.context)
-            for table in tables:
-                table.withdraw(connection, entity)
-            shared = remove_entity(connection, entity)
-        scrub(store.database)
+        entity, shared = forget(
+            store, lambda in_jobs: entity_named([*in_jobs, *harvested], args.entity, args.context)
+        )
     stay = f" (pages that stay, since other entities have them too: {shared:,})" if shared else ""
     print(f"Removed {entity.name!r} from {store.name}{stay}", file=sys.stderr)
     for other in stored:

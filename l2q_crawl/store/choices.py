@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from l2q_crawl.errors import ConfigError
@@ -71,6 +71,15 @@ def reject(store: Store, entity_id: str, urls: Collection[str]) -> None:
         original = finding.detail if finding.status == "copy" else finding.url
         records.append(ChoiceRecord(entity_id, address_of(original), original, own=False))
     store.write(records)
+
+
+def restore(store: Store, entity_id: str, urls: Collection[str]) -> None:
+    """Take back the rejection of these pages. Each then goes with the rest of its candidate."""
+    addresses = set(map(address_of, urls))
+    chosen = (c for c in stored_candidates(store, entity_id) if c.status == "chosen")
+    own = {address_of(url) for candidate in chosen for url in candidate.pages}
+    said = [c for c in store.read(ChoiceRecord, entity_id=entity_id) if c.address in addresses]
+    store.write([replace(c, own=True) for c in said if c.address in own], remove=said)
 
 
 def reset(store: Store, entity_id: str) -> None:

@@ -88,7 +88,7 @@ def reviewed_cells(store: Store, sheet_id: str) -> list[CellRecord]:
     others = select(_CELLS.entity_id, _CELLS.question).where(_CELLS.sheet_id == sheet_id, *_OPEN)
     with store.database.transaction("read") as connection:
         cells = [CellRecord(*row) for row in connection.execute(reviewed)]
-        still_open = set(connection.execute(others).tuples()) if cells else set()
+        still_open = set(map(tuple, connection.execute(others))) if cells else set()
     return [cell for cell in cells if (cell.entity_id, cell.question) not in still_open]
 
 

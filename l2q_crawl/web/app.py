@@ -12,13 +12,26 @@ from l2q_crawl.errors import L2QError
 from l2q_crawl.version import VERSION
 from l2q_crawl.web.app_state import AppState
 from l2q_crawl.web.guard import AccessMiddleware
-from l2q_crawl.web.problems import NotReady, OverCap, Problem, status_of
+from l2q_crawl.web.problems import NotFound, NotReady, OverCap, Problem, status_of
 from l2q_crawl.web.rendering import AsciiJSONResponse, is_for_api, problem, render
-from l2q_crawl.web.routes import about, entities, game, harvests, reports, search, sheets, sign_in
+from l2q_crawl.web.routes import (
+    about,
+    bearers,
+    cells,
+    entities,
+    game,
+    harvests,
+    reports,
+    search,
+    sheets,
+    sign_in,
+    suggestions,
+)
 from l2q_crawl.web.routes.inputs import complaint_of
 
 _MOST_BYTES = 65_536  # of a request's body
 _RETRY_SECONDS = "2"
+_NOTHING = "there is nothing at this address"
 
 
 def create_app(app_state: AppState) -> FastAPI:
@@ -46,9 +59,10 @@ def create_app(app_state: AppState) -> FastAPI:
         "4XX": {"model": Problem},
         "503": {"model": Problem},
     }
-    for feature in (sheets, harvests, entities, search, game, reports):
+    for feature in (sheets, cells, harvests, entities, bearers, search, game, reports):
         app.include_router(feature.api, prefix="/api", responses=problems)
         app.include_router(feature.pages, include_in_schema=False)
+    app.include_router(suggestions.api, prefix="/api", responses=problems)
     for feature in (about, sign_in):
         app.include_router(feature.pages, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("l2q_crawl.web", "static")]))
@@ -61,7 +75,8 @@ def create_app(app_state: AppState) -> FastAPI:
 
 
 async def _refused(request: Request, error: L2QError) -> Response:
-    return problem(request, status_of(error), str(error))
+    meant = await suggestions.meant_by(request) if isinstance(error, NotFound) else []
+    return problem(request, status_of(error), str(error), meant)
 
 
 async def _over_cap(request: Request, error: OverCap) -> Response:
@@ -87,15 +102,16 @@ async def _malformed(request: Request, error: RequestValidationError) -> Respons
     if in_body and isinstance(error.body, bytes):  # FastAPI has not read it as JSON
         message = "send the body as JSON, with the header Content-Type: application/json"
         return problem(request, HTTPStatus.UNSUPPORTED_MEDIA_TYPE, message)
+    if error.errors()[0]["loc"][0] == "path" and (meant := await suggestions.meant_by(request)):
+        return problem(request, HTTPStatus.NOT_FOUND, _NOTHING, meant)
     return problem(request, HTTPStatus.UNPROCESSABLE_ENTITY, complaint_of(error.errors()))
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:
     status = HTTPStatus(error.status_code)
     missing = status is HTTPStatus.NOT_FOUND
-    response = problem(
-        request, status, "there is nothing at this address" if missing else error.detail
-    )
+    meant = await suggestions.meant_by(request) if missing else []
+    response = problem(request, status, _NOTHING if missing else error.detail, meant)
     response.headers.update(error.headers or {})
     return response
 

@@ -9,7 +9,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from l2q_crawl.errors import ArtifactError
 from l2q_crawl.index import storage
+from l2q_crawl.index.collection import Collection
 from l2q_crawl.search import parameters
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.access import Access
@@ -21,6 +23,7 @@ from l2q_crawl.web.harvests.manager import Caps, JobManager
 from l2q_crawl.web.harvests.server_config import ServerConfig
 from l2q_crawl.web.name_index import NameIndex
 from l2q_crawl.web.problems import NotReady
+from l2q_crawl.web.rejudging import Rejudging
 from l2q_crawl.web.tables import create_tables
 from l2q_crawl.web.views.report import totals_of
 
@@ -46,7 +49,7 @@ class AppState:
             "the documents are being indexed",
         )
         self._names = BackgroundCache(
-            partial(NameIndex, store),
+            lambda: NameIndex(store, _indexed_names(index, server_config)),
             partial(state_of, store.database, NAMES),
             "the entities are being listed",
         )
@@ -55,6 +58,7 @@ class AppState:
             partial(state_of, store.database, FIGURES),
             "the runs are being added up",
         )
+        self.rejudging = Rejudging(store)
         self.games = Games(store.database, self.document_index)
         with suppress(NotReady):
             self.name_index()  # the first page needs it
@@ -74,6 +78,14 @@ class AppState:
 
     def document_index(self) -> DocumentIndex:
         return self.documents.get()[0]
+
+
+def _indexed_names(index: Path | None, server_config: ServerConfig | None) -> list[str]:
+    """The entities of the index that the app searches, and of one that is its backend."""
+    folders = filter(None, [index, server_config.index if server_config else None])
+    with suppress(ArtifactError):  # the pages that need the index say what is wrong with it
+        return [name for folder in folders for name in Collection.open(folder).entities if name]
+    return []
 
 
 async def _state_of_app(request: Request) -> AppState:

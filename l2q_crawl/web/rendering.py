@@ -15,8 +15,9 @@ from l2q_crawl.profiles.facts import Fact, timeline_of
 from l2q_crawl.reports.export import usable_formats
 from l2q_crawl.reports.page import template_environment
 from l2q_crawl.version import VERSION
+from l2q_crawl.web.name_index import Suggestion
 from l2q_crawl.web.views.marking import Span
-from l2q_crawl.web.views.sheets import kind_of
+from l2q_crawl.web.views.sheets import PAGE_SIZE, kind_of
 
 
 class AsciiJSONResponse(JSONResponse):
@@ -37,10 +38,14 @@ def render(
     return HTMLResponse(html.encode(errors="replace"), status)
 
 
-def problem(request: Request, status: HTTPStatus, message: str) -> Response:
+def problem(
+    request: Request, status: HTTPStatus, message: str, meant: Sequence[Suggestion] = ()
+) -> Response:
     if is_for_api(request):
-        return AsciiJSONResponse({"detail": message}, status)
-    return render(request, "problem.html", status, code=status, message=message)
+        names = " or ".join(dict.fromkeys(each.name for each in meant))
+        hint = f"; did you mean {names}?" if names else ""
+        return AsciiJSONResponse({"detail": message + hint}, status)
+    return render(request, "problem.html", status, code=status, message=message, meant=meant)
 
 
 def see(path: str) -> Response:
@@ -65,6 +70,13 @@ def _pieces(text: str, marks: Sequence[Span]) -> Iterator[tuple[str, bool]]:
 def _link(path: str, **parameters: object) -> str:
     query = urlencode({name: value for name, value in parameters.items() if value}, doseq=True)
     return f"{path}?{query}" if query else path
+
+
+def _row_address(sheet_id: str, position: int) -> str:
+    """The page of the table on which a row is."""
+    return _link(
+        f"/sheets/{sheet_id}", page=position // PAGE_SIZE + 1 if position >= PAGE_SIZE else 0
+    )
 
 
 def _short_address(url: str) -> str:
@@ -100,4 +112,5 @@ _templates.filters.update(
     sentence=_sentence,
     label=_label,
     kind=kind_of,
+    row_address=_row_address,
 )

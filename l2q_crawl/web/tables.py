@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sqlalchemy import JSON, BigInteger, Double, Integer, MetaData, Text, select
+from sqlalchemy import JSON, BigInteger, Boolean, Double, Integer, MetaData, Text, select
 
 from l2q_crawl.store.database import Database
 from l2q_crawl.store.schema import table_in
@@ -46,6 +46,19 @@ game_rounds = _table(
     attempts=JSON,
     points=Integer,
     dealt_at=Double,
+)
+# What each review of a cell has replaced.
+replaced_cells = _table(
+    "web_replaced_cells",
+    primary="id",
+    index="entity_id",
+    id=Integer,
+    sheet_id=Text,
+    entity_id=Text,
+    position=Integer,
+    question=Text,
+    from_pages=Boolean,
+    cell=JSON,
 )
 training = _table(
     "web_training", primary="id", id=Integer, trained_at=Double, outcome=JSON, recipe=Text

@@ -4,38 +4,15 @@ import json
 from threading import Event
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support.apps import served, settings_for
 from support.dossiers import store_page
 from support.people import ASPECTS, MARKUP, PIES, PLANTED, publish_people
-from support.servers import chromium, free_port
+from support.servers import free_port
 from support.web import Answer
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
 DESCRIBED = ("-a", f"description={json.dumps(ASPECTS)}", "-a", "queries=2")
 PHONE = {"width": 360, "height": 700}
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = chromium()
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    """It notes its requests. A script's error or a breach of the policy fails the test."""
-    with browser.new_context() as context:
-        page, errors = context.new_page(), []
-        page.asked = []
-        page.on("request", lambda request: page.asked.append(request.url))
-        page.on("pageerror", errors.append)
-        page.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
-        yield page
-        assert not errors
 
 
 def tab_to(page, target):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from l2q_crawl.crawl.environment import read_config
@@ -27,6 +28,7 @@ class ServerConfig:
     max_queries: int | None
     price: float | None
     max_age: float  # days
+    index: Path | None = None  # the folder of the backend, if that is an index
 
     def most_calls(self, aspects: int) -> int:
         calls = aspects * self.queries
@@ -99,4 +101,5 @@ def read_server_config(
         job.config.max_queries,
         config.price,
         config.max_age,
+        Path(config.backend_url).expanduser() if config.backend == "index" else None,
     )

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Query, Request, Response
 
 from l2q_crawl.profiles.error_reports import report_error, withdraw_report
 from l2q_crawl.profiles.passages import PASSAGES
+from l2q_crawl.store.choices import stored_candidates
 from l2q_crawl.store.records import ErrorReportRecord
 from l2q_crawl.web.app_state import CurrentApp
 from l2q_crawl.web.guard import POLICY
@@ -73,7 +74,9 @@ def entity_list(
     name: Typed = "",
     page: PageNumber = 1,
 ) -> Response:
-    return render(request, "entities.html", listed=list_entities(app_state, name, page), name=name)
+    listed = list_entities(app_state, name, page)
+    meant = [] if listed.total else app_state.name_index().closest(name)
+    return render(request, "entities.html", listed=listed, name=name, meant=meant)
 
 
 @pages.get("/entities/{entity_id}")
@@ -91,6 +94,7 @@ def profile(
         "profile.html",
         profile=read_profile(app_state, entity_id, passages),
         harvests=app_state.jobs.recent(1, entity_id),
+        bearers=len(stored_candidates(app_state.store, entity_id)),
         passages=passages,
         most_passages=MOST_PASSAGES,
         reported=reported,

@@ -115,6 +115,7 @@ def submit_query_box(
     context: Annotated[str, Form()] = "",
     description: Annotated[str, Form()] = "",
     most_calls: Annotated[int | None, Form()] = None,
+    is_meant: Annotated[bool, Form()] = False,
 ) -> Response:
     if not read_offer(app_state).aspects:
         named = (part.strip() for text in aspects for part in _BETWEEN_ASPECTS.split(text))
@@ -122,6 +123,8 @@ def submit_query_box(
     typed = {"name": name, "context": context, "aspects": aspects, "description": description}
     try:
         wanted = HarvestRequest.model_validate({**typed, "most_calls": most_calls})
+        if not is_meant and (names := app_state.name_index().suggestions(wanted.name)):
+            return render(request, "suggestion.html", wanted=wanted, names=names)
         return see(f"/harvests/{start_harvest(app_state, wanted).id}")
     except ValidationError as error:
         complaint = complaint_of(error.errors())
