@@ -48,7 +48,7 @@ def main() -> None:
     print_score(found, countries[args.entity], args.aspect)
     print("\n4. Fill the blank cells of a sheet, whose first three rows are the examples.")
     print_sheet(fill(folder))
-    print("\n5. Open the harvest in the web app, and type another country there:\n")
+    print("\n5. Open the sheet and the harvest in the web app, and check the answers there:\n")
     print(serve_command(folder))
 
 
@@ -93,7 +93,7 @@ def harvest(folder: Path, entity: str, aspect: str) -> list[Record]:
 def fill(folder: Path) -> Path:
     sheet, filled = folder / "countries.csv", folder / "countries.xlsx"
     shutil.copyfile(Path(__file__).with_name(sheet.name), sheet)
-    store, log = f"L2Q_STORE={folder / 'fill.db'}", f"LOG_FILE={folder / 'fill.log'}"
+    store, log = f"L2Q_STORE={folder / 'harvest.db'}", f"LOG_FILE={folder / 'fill.log'}"
     l2q("fill", sheet, "-o", filled, *backend(folder), "-s", store, "-s", log)
     return filled
 

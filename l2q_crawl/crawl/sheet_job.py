@@ -30,8 +30,10 @@ from l2q_crawl.harvest.domain_model import DomainModel, language_of
 from l2q_crawl.harvest.job import Job
 from l2q_crawl.harvest.language_model import model_reader
 from l2q_crawl.identity.names import subject_key
+from l2q_crawl.inputs.tables import read_bytes
 from l2q_crawl.querying.knowledge import without_peers
 from l2q_crawl.querying.lexicon import Lexicon
+from l2q_crawl.store.sheets import keep_file
 
 logger = logging.getLogger("l2q")
 
@@ -52,6 +54,18 @@ def read_sheet_arguments(
 
 def prepare_sheet_job(config: Config, sheet: Sheet) -> Job:
     """For a sheet from a file, which is put into the store unless this is a dry run."""
+    content = content_of_sheet(config, sheet)
+    job = job_of_sheet(config, content)
+    assert job.filling
+    job.filling.model = model_reader(config, job.store)
+    if job.store and not config.dry_run:
+        keep_sheet(job.store, content)
+        keep_file(job.store, content.id, sheet.path.name, read_bytes(sheet.path))
+    return job
+
+
+def content_of_sheet(config: Config, sheet: Sheet) -> SheetContent:
+    """In the language of the settings or of its questions, and with the artifact."""
     wording = " ".join(question.text or question.name for question in sheet.questions)
     content = content_of(
         sheet.path.name,
@@ -67,12 +81,7 @@ def prepare_sheet_job(config: Config, sheet: Sheet) -> Job:
             config.domain,
         )
     warn_of_odd_websites(row.entity for row in content.rows)
-    job = job_of_sheet(config, content)
-    assert job.filling
-    job.filling.model = model_reader(config, job.store)
-    if job.store and not config.dry_run:
-        keep_sheet(job.store, content)
-    return job
+    return content
 
 
 def job_of_sheet(config: Config, sheet: SheetContent) -> Job:

@@ -131,7 +131,7 @@ def load_sheet(store: Store, sheet_id: str) -> SheetContent:
         )
         for row, cells in all_rows(store, sheet_id)
     ]
-    questions = _QUESTIONS.validate_python(record.questions)
+    questions = questions_of(record)
     return SheetContent(record.id, record.name, questions, rows, record.language, record.learned)
 
 
@@ -155,6 +155,10 @@ def with_reviews(store: Store, sheet: SheetContent) -> SheetContent:
         )
 
     return replace(sheet, rows=list(map(reviewed, sheet.rows)))
+
+
+def questions_of(record: SheetRecord) -> tuple[Question, ...]:
+    return _QUESTIONS.validate_python(record.questions)
 
 
 def is_open(cell: CellRecord) -> bool:

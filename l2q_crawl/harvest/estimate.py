@@ -38,16 +38,7 @@ def most_spent(job: Job) -> str:
         [],
     )
     if job.store:
-        earlier, spared = EarlierRuns(job, job.store), 0
-        for entity in job.entities.values():
-            history = earlier.history(entity)
-            done = Counter(past.aspect for past in history.rounds if past.number)
-            if job.filling:
-                is_over = history.stops.keys() >= job.filling.sought(entity)
-                spared += job.most_calls if is_over else min(done.total(), job.most_calls)
-                continue
-            for aspect, share in job.queries.items():
-                spared += share if aspect in history.stops else min(done[aspect], share)
+        spared = spared_calls(job, earlier := EarlierRuns(job, job.store))
         calls, allowed = calls - spared, earlier.calls_allowed
         if spared:
             lines.append(f"The store {job.store.name} spares {spared} of them")
@@ -55,3 +46,18 @@ def most_spent(job: Job) -> str:
         calls = allowed
         lines.append(f"L2Q_MAX_QUERIES={job.config.max_queries} allows {allowed}")
     return "\n".join([*lines, f"At most {calls} search calls{job.config.cost_of(calls)}"])
+
+
+def spared_calls(job: Job, earlier: EarlierRuns) -> int:
+    """Those of the job's most calls that earlier runs have made, or found needless."""
+    spared = 0
+    for entity in job.entities.values():
+        history = earlier.history(entity)
+        done = Counter(past.aspect for past in history.rounds if past.number)
+        if job.filling:
+            is_over = history.stops.keys() >= job.filling.sought(entity)
+            spared += job.most_calls if is_over else min(done.total(), job.most_calls)
+            continue
+        for aspect, share in job.queries.items():
+            spared += share if aspect in history.stops else min(done[aspect], share)
+    return spared

@@ -1,10 +1,12 @@
 """A list of entities in any form, as cells under a header, so that it can be written back."""
 
 import json
+import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
@@ -104,6 +106,18 @@ def read_grid(path: Path) -> Grid:
     for number, row in enumerate(table.rows[start:], start + 1):
         entity_lists.check_width(row, header, f"{path}, row {number}")
     return Grid(path, table.rows, start, header, table.delimiter or ",")
+
+
+def grid_of_content(name: str, content: bytes) -> Grid:
+    """Of a file that is not on the disk. Its name's ending tells its format."""
+    suffix = Path(name).suffix
+    with TemporaryDirectory(prefix="l2q-") as folder:
+        path = Path(folder, "sheet" + (suffix if re.fullmatch(r"\.\w{1,10}", suffix) else ""))
+        path.write_bytes(content)
+        try:
+            return replace(read_grid(path), path=Path(name))
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), name)) from None
 
 
 def _of_records(path: Path) -> Grid:

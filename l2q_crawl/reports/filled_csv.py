@@ -27,7 +27,7 @@ def write_csv(sheet: Sheet, changes: Iterable[Change], file: IO[bytes]) -> None:
     changes = list(changes)
     added, fields = _layout(sheet, {c.column for c in changes if c.note and c.note.model})
     width = max([grid.width, *(column + 1 for column in added)])
-    rows = [_cells(grid, number) for number in range(len(grid.rows))]
+    rows = [shown_cells(grid, number) for number in range(len(grid.rows))]
     if not grid.delimiter:  # what was text there must not become a formula here
         rows = [list(map(safe, row)) for row in rows]
     for number, row in enumerate(rows[grid.start :], grid.start):
@@ -77,7 +77,8 @@ def _layout(sheet: Sheet, by_model: set[int]) -> tuple[dict[int, str], dict[int,
     return added, fields
 
 
-def _cells(grid: Grid, row: int) -> list[str]:
+def shown_cells(grid: Grid, row: int) -> list[str]:
+    """A row as a spreadsheet shows it."""
     shown = grid.worksheet.shown if grid.worksheet else {}
     cells = [shown.get((row, column), text) for column, text in enumerate(grid.rows[row])]
     if grid.worksheet and row > grid.start:  # CSV has no merged cells

@@ -34,6 +34,9 @@ class JobRunner(ABC):
     def connect(self, crawler: Crawler) -> None:  # noqa: B027 (optional)
         """Connect to the crawl's signals."""
 
+    def finish(self, job: Job) -> None:  # noqa: B027 (optional)
+        """Do what follows a crawl that was not interrupted."""
+
     def report(self, result: JobResult) -> None:  # noqa: B027 (optional)
         """Record the result in the store. It is called however far `prepare` came."""
 
@@ -48,7 +51,9 @@ class JobRunner(ABC):
 
     def _crawl(self, stopping: Event) -> JobResult:
         try:
-            undone = crawl(*self.prepare(stopping), self.connect)
+            job, settings = self.prepare(stopping)
+            undone = crawl(job, settings, self.connect)
+            self.finish(job)
         except KeyboardInterrupt:
             return JobResult(JobStatus.INTERRUPTED)
         except StoreError as error:

@@ -8,7 +8,16 @@ from sqlalchemy import Column, ColumnElement, Connection, column, inspect, selec
 
 from l2q_crawl.store.database import Database, StoreError
 from l2q_crawl.store.records import EntityRecord, junk_key, private_prefix
-from l2q_crawl.store.schema import entities, findings, losses, pages, replies, rounds
+from l2q_crawl.store.schema import (
+    entities,
+    findings,
+    losses,
+    pages,
+    replies,
+    rounds,
+    sheet_files,
+    sheet_rows,
+)
 from l2q_crawl.urls.canonical import canonical_url
 
 _MOST_KEYS = 500  # in one statement
@@ -25,6 +34,8 @@ def remove_entity(connection: Connection, entity: EntityRecord) -> int:
     other_calls = select(rounds.c.call).where(rounds.c.entity_id != entity.id)
     connection.execute(replies.delete().where(replies.c.call.in_(own_calls.except_(other_calls))))
     _remove_snippets(connection, entity)
+    its_sheets = select(sheet_rows.c.sheet_id).where(sheet_rows.c.entity_id == entity.id)
+    connection.execute(sheet_files.delete().where(sheet_files.c.sheet_id.in_(its_sheets)))
     # The layers above keep tables of their own. A server's other tables are other programs'.
     inspector = inspect(connection)
     for name in inspector.get_table_names():

@@ -68,7 +68,7 @@ def count_between(
     query = RowQuery(sheet_id, questions, confidence=(least, below))
     statement = select(_CELLS.question, func.count()).where(_in_columns(query), *_matching(query))
     with store.database.transaction("read") as connection:
-        return dict(connection.execute(statement.group_by(_CELLS.question)).tuples().all())
+        return dict(connection.execute(statement.group_by(_CELLS.question)).all())
 
 
 def _ordered(query: RowQuery) -> "Select[int]":

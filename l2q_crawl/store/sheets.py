@@ -10,7 +10,7 @@ from sqlalchemy import exists, func, select
 
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.store import schema
-from l2q_crawl.store.records import CellRecord, RowRecord
+from l2q_crawl.store.records import CellRecord, RowRecord, SheetFileRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.words import unaccented
 
@@ -18,6 +18,7 @@ Review = Literal["accepted", "corrected", "cleared", ""]
 _CELLS, _ROWS = schema.cells.c, schema.sheet_rows.c
 _CELL_FIELDS = [_CELLS[name] for name in CellRecord.__match_args__]
 _OPEN = _CELLS.status != "given", _CELLS.review == ""
+LARGEST_FILE = 50 * 2**20  # bytes, that are kept of a sheet's file
 _BATCH = 200  # rows
 _NUMBER = re.compile(r"(\d+(?:,\d{3}(?!\d))*)(\.\d+)?")
 _DIGITS, _LONGEST_KEY = 18, 120
@@ -100,6 +101,20 @@ def open_cells_below(
     statement = select(*_CELL_FIELDS).where(*wanted, *_OPEN).order_by(_CELLS.position)
     with store.database.transaction("read") as connection:
         return [CellRecord(*row) for row in connection.execute(statement.limit(limit))]
+
+
+def keep_file(store: Store, sheet_id: str, name: str, content: bytes) -> None:
+    """In place of the sheet's earlier one. A file that is too large is not kept."""
+    record = SheetFileRecord(sheet_id, name, content)
+    store.write([record] if len(content) <= LARGEST_FILE else [], remove=[record])
+
+
+def remove_sheet(store: Store, sheet_id: str) -> None:
+    """With its cells, reviews and file. Its entities stay, with their replies and pages."""
+    with store.database.transaction("write to") as connection:
+        for table in (schema.cells, schema.sheet_rows, schema.sheet_files):
+            connection.execute(table.delete().where(table.c.sheet_id == sheet_id))
+        connection.execute(schema.sheets.delete().where(schema.sheets.c.id == sheet_id))
 
 
 def review_cell(store: Store, cell: CellRecord, review: Review, value: str = "") -> CellRecord:

@@ -23,6 +23,7 @@ from l2q_crawl.web.routes import (
     harvests,
     reports,
     search,
+    sheet_uploads,
     sheets,
     sign_in,
     suggestions,
@@ -37,7 +38,7 @@ _NOTHING = "there is nothing at this address"
 def create_app(app_state: AppState) -> FastAPI:
     app = FastAPI(
         title="l2q-crawl",
-        summary="Harvest entities' pages, and read, search and correct their profiles.",
+        summary="Fill sheets, harvest entities' pages, and read, search and correct the results.",
         version=VERSION,
         docs_url=None,  # FastAPI's own pages load scripts from other hosts
         redoc_url=None,
@@ -59,7 +60,17 @@ def create_app(app_state: AppState) -> FastAPI:
         "4XX": {"model": Problem},
         "503": {"model": Problem},
     }
-    for feature in (sheets, cells, harvests, entities, bearers, search, game, reports):
+    for feature in (
+        sheet_uploads,
+        sheets,
+        cells,
+        harvests,
+        entities,
+        bearers,
+        search,
+        game,
+        reports,
+    ):
         app.include_router(feature.api, prefix="/api", responses=problems)
         app.include_router(feature.pages, include_in_schema=False)
     app.include_router(suggestions.api, prefix="/api", responses=problems)

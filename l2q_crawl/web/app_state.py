@@ -24,6 +24,8 @@ from l2q_crawl.web.harvests.server_config import ServerConfig
 from l2q_crawl.web.name_index import NameIndex
 from l2q_crawl.web.problems import NotReady
 from l2q_crawl.web.rejudging import Rejudging
+from l2q_crawl.web.sheets.fills import Fills
+from l2q_crawl.web.sheets.uploads import Uploads
 from l2q_crawl.web.tables import create_tables
 from l2q_crawl.web.views.report import totals_of
 
@@ -42,6 +44,7 @@ class AppState:
         create_tables(store.database)
         self.store, self.access = store, access or Access()
         self.jobs = JobManager(store, server_config, caps or Caps())
+        self.uploads, self.fills = Uploads(), Fills(store, self.jobs)
         files = [index / storage.FILE_NAME, index / parameters.FILE_NAME] if index else []
         self.documents = BackgroundCache(
             lambda: DocumentIndex(store, index, trained_parameters(store.database)),

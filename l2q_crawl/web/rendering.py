@@ -14,6 +14,7 @@ from l2q_crawl.backends.urls import is_web_url
 from l2q_crawl.profiles.facts import Fact, timeline_of
 from l2q_crawl.reports.export import usable_formats
 from l2q_crawl.reports.page import template_environment
+from l2q_crawl.store.sheets import LARGEST_FILE
 from l2q_crawl.version import VERSION
 from l2q_crawl.web.name_index import Suggestion
 from l2q_crawl.web.views.marking import Span
@@ -105,6 +106,7 @@ def _label(name: str) -> str:
 _templates = template_environment()
 _templates.loader = ChoiceLoader([PackageLoader(f"l2q_crawl.{p}") for p in ("web", "reports")])
 _templates.globals.update(link=_link, version=VERSION, usable_formats=usable_formats)
+_templates.globals.update(upload_megabytes=LARGEST_FILE >> 20)
 _templates.filters.update(
     pieces=_pieces,
     newest_first=_newest_first,

@@ -36,7 +36,7 @@ def test_by_keyboard_from_the_query_box_to_a_profile_a_report_and_a_search(page,
     store, port = tmp_path / "new.db", free_port()
     with served(store, *DESCRIBED, *settings_for(web), port=port) as app:
         page.goto(app.url)
-        expect(page.get_by_label("Name", exact=True)).to_be_focused()
+        tab_to(page, page.get_by_label("Name", exact=True))
         page.keyboard.type("Ada Quill")
         expect(page.locator("output")).to_have_text("4 search calls")
         page.get_by_text("Aspects:").press("Enter")
@@ -86,7 +86,7 @@ def test_markup_in_pages_and_names_stays_text_on_every_page(page, web, tmp_path)
     def check(words=MARKUP):
         expect(page.locator("main")).to_contain_text(words, use_inner_text=False)
         page.wait_for_load_state()
-        assert page.locator("script, img").count() == 2  # the app's own script and icon
+        assert page.locator(":is(script, img):not([src^='/static/'])").count() == 0
         assert page.evaluate("window.ran") is None
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
@@ -99,7 +99,7 @@ def test_markup_in_pages_and_names_stays_text_on_every_page(page, web, tmp_path)
             page.get_by_role("button", name="Harvest").click()
             expect(page.locator("#state")).to_contain_text("Finished")
             check()
-        for section in ("Harvest", "Report", "Entities"):
+        for section in ("Start", "Report", "Entities"):
             page.get_by_role("navigation").get_by_role("link", name=section).click()
             check()
 

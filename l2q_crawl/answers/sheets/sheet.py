@@ -51,22 +51,27 @@ class Sheet:
 def read_sheet(path: Path, questions: Path | None = None, out: Path | None = None) -> Sheet:
     """Raises `InputError`. If `out` is an earlier output, the corrections in it count as given."""
     worded = read_questions(questions) if questions else ()
-    cells = SheetCells(read_grid(path), worded)
+    sheet = replace(sheet_of(SheetCells(read_grid(path), worded), worded), questions_path=questions)
+    if out and (earlier := read_earlier(out, sheet.questions)):
+        sheet = replace(sheet, rows=_with_corrections(sheet.rows, list(sheet.columns), earlier))
+    for warning in sheet.cells.warnings(sheet.columns.values()):
+        logger.warning("%s", warning)
+    return sheet
+
+
+def sheet_of(cells: SheetCells, worded: Sequence[Question] = ()) -> Sheet:
+    """Without questions, the columns that have blanks are asked. Raises `InputError`."""
     entities = _entities(cells)
     asked = _worded_columns(cells, worded) if worded else _blank_columns(cells)
-    _check_limits(path, len(entities), len(asked))
+    _check_limits(cells.grid.path, len(entities), len(asked))
     given = {question.name: cells.given(column) for column, question in asked.items()}
     deleted = {question.name: cells.deleted(column) for column, question in asked.items()}
     rows = [
         SheetRow(entity, _in_row(given, number), number, {}, _in_row(deleted, number))
         for number, entity in entities.items()
     ]
-    if out and (earlier := read_earlier(out, tuple(asked.values()))):
-        rows = _with_corrections(rows, list(given), earlier)
-    for warning in cells.warnings(asked):
-        logger.warning("%s", warning)
     columns = {question.name: column for column, question in asked.items()}
-    return Sheet(tuple(asked.values()), rows, cells, columns, questions)
+    return Sheet(tuple(asked.values()), rows, cells, columns, None)
 
 
 def read_earlier(out: Path, questions: Sequence[Question]) -> SheetCells | None:
@@ -171,7 +176,7 @@ def _check_limits(path: Path, rows: int, questions: int) -> None:
 
 
 def _with_corrections(
-    rows: list[SheetRow], names: list[str], earlier: SheetCells
+    rows: Sequence[SheetRow], names: list[str], earlier: SheetCells
 ) -> list[SheetRow]:
     """Rows are matched by entity, since the output may be sorted. The sheet's own values win."""
     corrected: dict[str, dict[str, str]] = {}
@@ -190,7 +195,7 @@ def _with_corrections(
         gone = {**deleted.get(key, {}), **row.deleted}
         return replace(row, given={**row.given, **new}, corrected=new, deleted=gone)
 
-    rows = list(map(with_changes, rows))
-    if count := sum(len(row.corrected) for row in rows):
+    changed = list(map(with_changes, rows))
+    if count := sum(len(row.corrected) for row in changed):
         logger.info("Cells that you corrected in %s count as given: %d", earlier.grid.path, count)
-    return rows
+    return changed

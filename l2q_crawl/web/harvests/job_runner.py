@@ -32,6 +32,8 @@ class WebJobRunner(JobRunner):
         settings: Its Scrapy settings, with `L2Q_STORE`.
     """
 
+    recorder_class = ProgressRecorder
+
     def __init__(
         self, job_id: str, most_calls: int, arguments: dict[str, Any], settings: dict[str, str]
     ) -> None:
@@ -41,14 +43,19 @@ class WebJobRunner(JobRunner):
 
     def prepare(self, stopping: Event) -> tuple[Job, Settings]:
         store = self._opened.enter_context(Store(self._settings["L2Q_STORE"]))
-        self._recorder = self._opened.enter_context(ProgressRecorder(store.database, self._job_id))
+        self._recorder = self._opened.enter_context(
+            self.recorder_class(store.database, self._job_id)
+        )
         settings = project_settings(self._settings)
-        job = prepare_job(self._arguments, settings)
+        job = self.load_job(store, settings)
         # A run shares its cap with the interrupted ones before it, but this job's calls are new.
         cap = EarlierRuns(job, store).paid_before + self._most_calls
         config = job.config.model_copy(update={"max_queries": cap})
         pace = AppPace(store.database, self._job_id, config.rate)
         return replace(job, config=config, pace=pace), settings
+
+    def load_job(self, store: Store, settings: Settings) -> Job:
+        return prepare_job(self._arguments, settings)
 
     def connect(self, crawler: Crawler) -> None:
         self._recorder.connect(crawler)

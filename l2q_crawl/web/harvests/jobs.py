@@ -1,4 +1,4 @@
-"""A job: one entity's harvests, as a visitor asked for them. Its row holds all its state."""
+"""A job: one entity's harvests, or a sheet's fill. Its row holds all its state."""
 
 import time
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from l2q_crawl.text.words import fold
 from l2q_crawl.web.tables import jobs
 
 HEARTBEAT_TIMEOUT = 30  # seconds of silence from its process, after which a job is interrupted
+_SHEET = "sheet:"
 _SEE_THE_LOG = "start `l2q serve` with -s LOG_FILE=FILE to see why"
 
 
@@ -36,6 +37,12 @@ class JobState(StrEnum):
 
 
 LIVE = jobs.c.state.in_([state.value for state in JobState if state.live])
+OF_A_SHEET = jobs.c.entity_id.startswith(_SHEET)
+
+
+def sheet_key(sheet_id: str) -> str:
+    """What the job that fills a sheet has in place of an entity's id."""
+    return _SHEET + sheet_id
 
 
 @dataclass(frozen=True, slots=True)

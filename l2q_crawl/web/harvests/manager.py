@@ -17,6 +17,7 @@ from l2q_crawl.text.entities import Entity
 from l2q_crawl.web.harvests.earlier_wording import earlier_wording
 from l2q_crawl.web.harvests.jobs import (
     LIVE,
+    OF_A_SHEET,
     JobState,
     WebJob,
     add_job,
@@ -25,6 +26,7 @@ from l2q_crawl.web.harvests.jobs import (
     end_silent_jobs,
     final_state,
     read_jobs,
+    sheet_key,
 )
 from l2q_crawl.web.harvests.pace import calls_today, lock_daily_calls, seconds_until_tomorrow
 from l2q_crawl.web.harvests.server_config import ServerConfig
@@ -33,6 +35,7 @@ from l2q_crawl.web.problems import Conflict, NotFound, OverCap
 from l2q_crawl.web.tables import jobs
 
 _RUNNER = "l2q_crawl.web.harvests.job_runner.WebJobRunner"
+_FILL_RUNNER = "l2q_crawl.web.sheets.fill_runner.FillRunner"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +71,16 @@ class JobManager:
             caps,
         )
 
+    @property
+    def has_backend(self) -> bool:
+        return self._server_config is not None
+
+    def harvest_config(self) -> ServerConfig:
+        """Raises `Conflict` if the app has no backend."""
+        if not self._server_config:
+            raise Conflict("this app only reads: start `l2q serve` with -s L2Q_BACKEND=NAME")
+        return self._server_config
+
     def allowance(self) -> Allowance:
         with self._transaction() as connection:
             live = read_jobs(connection, LIVE)
@@ -94,8 +107,7 @@ class JobManager:
         most_calls: int | None = None,
     ) -> WebJob:
         """Start a job, or return the running one that does the same."""
-        if not (server_config := self._server_config):
-            raise Conflict("this app only reads: start `l2q serve` with -s L2Q_BACKEND=NAME")
+        server_config = self.harvest_config()
         chosen = server_config.checked_aspects(aspects, description)
         key = self._store.entity_ids([entity])[entity]
         words = dict.fromkeys(chosen, "")
@@ -119,7 +131,24 @@ class JobManager:
             )
             add_job(connection, job)
         self._keep_entity(key, entity)
-        self._launch(job, entity, words, server_config)
+        named = {key: getattr(entity, key) for key in ("context", "aliases", "website")}
+        arguments = {**server_config.arguments_for(words), "entity": entity.name, **named}
+        self._launch(job, _RUNNER, arguments)
+        return job
+
+    def start_fill(self, sheet_id: str, most_calls: int, arguments: Mapping[str, str]) -> WebJob:
+        """Start the job that fills a stored sheet, or return the one that is doing so."""
+        key = sheet_key(sheet_id)
+        with self._transaction() as connection:
+            lock_daily_calls(connection)
+            live = read_jobs(connection, LIVE)
+            if same := next((other for other in live if other.entity_id == key), None):
+                if same.state is JobState.RUNNING and same.most_calls - same.calls <= most_calls:
+                    return same
+                raise Conflict("this sheet is being filled; try again when that has ended")
+            calls, now = min(most_calls, self._room(connection, live, not most_calls)), time.time()
+            add_job(connection, job := WebJob(uuid4().hex, key, "", "", [], "", calls, now, now))
+        self._launch(job, _FILL_RUNNER, arguments)
         return job
 
     def calls_to_carry_on(self, job: WebJob) -> int:
@@ -148,9 +177,9 @@ class JobManager:
         return found[0]
 
     def recent(self, most: int, entity_id: str | None = None) -> list[WebJob]:
-        own = [jobs.c.entity_id == entity_id] if entity_id else []
+        own = jobs.c.entity_id == entity_id if entity_id else ~OF_A_SHEET
         with self._transaction() as connection:
-            return read_jobs(connection, *own, most=most)
+            return read_jobs(connection, own, most=most)
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
@@ -194,19 +223,15 @@ class JobManager:
             raise OverCap(f"{spent}, or held for running harvests; {anew}")
         raise OverCap(f"{spent}; {anew}", seconds_until_tomorrow())
 
-    def _launch(
-        self, job: WebJob, entity: Entity, words: Mapping[str, str], server_config: ServerConfig
-    ) -> None:
-        arguments = server_config.arguments_for(words)
-        named = {key: getattr(entity, key) for key in ("context", "aliases", "website")}
+    def _launch(self, job: WebJob, runner: str, arguments: Mapping[str, object]) -> None:
         description = {
             "job_id": job.id,
             "most_calls": job.most_calls,
-            "arguments": {**arguments, "entity": entity.name, **named},
-            "settings": dict(server_config.settings),
+            "arguments": arguments,
+            "settings": dict(self.harvest_config().settings),
         }
         try:
-            process = JobProcess(_RUNNER, description, detached=True)
+            process = JobProcess(runner, description, detached=True)
         except OSError as error:
             reason = f"its process could not be started: {error.strerror}"
             self._end(job.id, JobState.INTERRUPTED, reason)

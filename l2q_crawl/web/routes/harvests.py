@@ -14,6 +14,7 @@ from l2q_crawl.web.harvests.manager import Allowance
 from l2q_crawl.web.problems import Conflict, status_of
 from l2q_crawl.web.rendering import render, see
 from l2q_crawl.web.routes.inputs import Id, Typed, Words, complaint_of
+from l2q_crawl.web.routes.sheets import list_sheets
 from l2q_crawl.web.views.entities import list_entities
 from l2q_crawl.web.views.progress import ProgressView, progress_of
 
@@ -167,4 +168,5 @@ def _query_box(
 ) -> Response:
     facts = {"offer": read_offer(app_state), "recent": list_harvests(app_state), "typed": typed}
     stored = list_entities(app_state.store, app_state.name_index().matching(""), size=_RECENT)
-    return render(request, "home.html", status, error=error, stored=stored, **facts)
+    sheets = list_sheets(app_state, count=_RECENT)
+    return render(request, "home.html", status, error=error, stored=stored, sheets=sheets, **facts)

@@ -1,8 +1,8 @@
-"""The parameters by which a visitor filters and sorts a sheet."""
+"""The parameters by which a visitor filters, sorts and fills a sheet."""
 
 from typing import Any, Literal, cast
 
-from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, field_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator
 
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.store.records import SheetRecord
@@ -68,3 +68,11 @@ class RowFilter(BaseModel):
 class RowPage(RowFilter):
     page: PositiveInt = 1
     size: int = Field(PAGE_SIZE, ge=1, le=500, description="The rows of a page.")
+
+
+class FillRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a mistyped cap must not pass for no cap
+
+    most_calls: NonNegativeInt | None = Field(
+        None, description="A lower cap than the app's.", examples=[100]
+    )

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Literal, cast
 
+from sqlalchemy import select
+
 from l2q_crawl.answers.cells import Status
 from l2q_crawl.answers.questions import LEAST_CONFIDENCE, SURE
 from l2q_crawl.store.records import CellRecord, SheetRecord
+from l2q_crawl.store.schema import sheets
 from l2q_crawl.store.sheet_queries import RowQuery, count_between, count_rows, find_rows
 from l2q_crawl.store.sheets import Review, count_cells, rows_at
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.problems import NotFound
+from l2q_crawl.web.sheets.fills import FillView
 
 PAGE_SIZE = 50  # rows
 
@@ -52,6 +56,7 @@ class SheetView:
     updated_at: float
     cells: CellCounts
     columns: list[SheetColumn]
+    fill: FillView | None  # None unless the app has started one
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +91,18 @@ def stored_sheet(store: Store, sheet_id: str) -> SheetRecord:
     return record
 
 
+def latest_sheets(store: Store, start: int, count: int) -> list[SheetRecord]:
+    ids = select(sheets.c.id).order_by(sheets.c.updated_at.desc()).offset(start).limit(count)
+    with store.database.transaction("read") as connection:
+        wanted = list(connection.scalars(ids))
+    return sorted(store.get(SheetRecord, wanted).values(), key=lambda record: -record.updated_at)
+
+
 def question_names(record: SheetRecord) -> list[str]:
     return [question["name"] for question in record.questions]
 
 
-def sheet_of(store: Store, record: SheetRecord) -> SheetView:
+def view_of(store: Store, record: SheetRecord, fill: FillView | None) -> SheetView:
     names, cells = question_names(record), Counter(count_cells(store, record.id))
     doubts = Counter(count_between(store, record.id, names, LEAST_CONFIDENCE, SURE))
 
@@ -104,7 +116,7 @@ def sheet_of(store: Store, record: SheetRecord) -> SheetView:
         for number, question in enumerate(record.questions)
     ]
     rows = columns[0].cells.total  # a removed entity's rows are gone
-    return SheetView(record.id, record.name, rows, record.updated_at, counts(names), columns)
+    return SheetView(record.id, record.name, rows, record.updated_at, counts(names), columns, fill)
 
 
 def page_of(store: Store, record: SheetRecord, query: RowQuery, page: int, size: int) -> TablePage:
