@@ -5,10 +5,10 @@ from threading import Event
 
 import pytest
 from playwright.sync_api import expect
-from support.apps import served, settings_for
+from support.apps import served, settings_for, started
 from support.dossiers import store_page
 from support.people import ASPECTS, MARKUP, PIES, PLANTED, publish_people
-from support.servers import free_port
+from support.servers import free_port, wait_until
 from support.web import Answer
 
 DESCRIBED = ("-a", f"description={json.dumps(ASPECTS)}", "-a", "queries=2")
@@ -166,6 +166,19 @@ def test_a_timeline_entry_leads_to_its_words_and_back(page, store):
         expect(page.get_by_role("status")).to_contain_text("Reported as wrong")
         page.get_by_role("button", name="Restore").click()
         expect(entry).to_be_in_viewport()
+
+
+def test_results_that_wait_for_the_index_arrive_without_a_reload(page, store):
+    # Any build counts as slow, so the first search after a change gets the earlier index.
+    slow = "from l2q_crawl.web import background_cache as b; b.MAX_WAIT, b.QUIET = 0, 600; "
+    arguments = ["serve", "--store", store.name, "--port", "0"]
+    serve = f"from l2q_crawl.cli.main import main; main({arguments!r})"
+    with started(["-c", slow + serve]) as app:
+        wait_until(lambda: app.get("/api/search").is_success, "it is never built")
+        store_page(store, "Perth", "https://pages.invalid/perth", ["Perth has a quokka."])
+        page.goto(f"{app.url}/search?q=quokka")
+        expect(page.locator(".hit mark")).to_have_text("quokka")
+        expect(page.get_by_text("still being indexed")).to_have_count(0)
 
 
 def test_signing_in_leads_to_the_destination_and_signing_out_to_the_form(page, store, ada):

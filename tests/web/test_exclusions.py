@@ -38,7 +38,7 @@ def test_a_peer_shows_nowhere(visit, tmp_path):
         texts = everything(client, peer.id)
 
         assert showing("Barminster", texts) == set()
-        assert len(showing("Dunminster", texts)) == 7
+        assert len(showing("Dunminster", texts)) == 8
         assert client.get(f"/api/entities/{peer.id}").status_code == 404
 
 
@@ -97,3 +97,13 @@ def test_the_app_heeds_its_own_setting(store, redirected):
         text = app.get("/api/export.jsonl").text
 
     assert "saffron" not in text and "Lantern" in text
+
+
+def test_a_reported_fact_does_not_open_a_page_on_a_denied_site(client, visit, store, ada):
+    fact = next(f for f in client.get(f"/api{ada}").json()["facts"] if "saffron" in f["value"])
+    client.put(f"/api{ada}/error-reports/{fact['id']}")
+    path = f"{ada}/facts/{fact['id']}"
+
+    assert "It rained" in client.get(path).text
+    with Store(store.name, deny_sites=["127.0.0.1"]) as denying:
+        assert "It rained" not in visit(store=denying).get(path).text

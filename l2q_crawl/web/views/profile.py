@@ -9,8 +9,9 @@ from l2q_crawl.profiles.events import events_in
 from l2q_crawl.profiles.facts import Event, Fact, Profile
 from l2q_crawl.profiles.passages import PASSAGES
 from l2q_crawl.reports.results import EntityResult, results_of
+from l2q_crawl.store.denied_sites import DENIED, allowed_pages
 from l2q_crawl.store.pages import pages_of
-from l2q_crawl.store.records import EntityRecord, ErrorReportRecord, FindingRecord, PageRecord
+from l2q_crawl.store.records import EntityRecord, ErrorReportRecord, PageRecord
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.problems import NotFound
 from l2q_crawl.web.views.entities import EntitySummary, summary_of
@@ -69,8 +70,8 @@ def fact_with(store: Store, record: EntityRecord, fact_id: str) -> Fact:
 
 def stored_pages(store: Store, entity_id: str, urls: Sequence[str]) -> dict[str, PageRecord]:
     wanted = set(urls)
-    findings = [f for f in store.read(FindingRecord, entity_id=entity_id) if f.url in wanted]
-    return pages_of(store, findings)
+    findings, _ = allowed_pages(store, entity_id)
+    return pages_of(store, [f for f in findings if f.url in wanted and f.detail != DENIED])
 
 
 def _highlights(facts: Sequence[Fact], entity: EntitySummary) -> list[Fact]:
