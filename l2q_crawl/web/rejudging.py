@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from threading import Lock, Thread
@@ -54,7 +55,7 @@ class Rejudging:
     """Keeps the latest sheets' extractors, since fitting one takes longer than judging a row."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._lock = store, Lock()
+        self._store, self._lock, self._fitting = store, Lock(), Lock()
         self._latest: dict[str, Judging] = {}
         self._started: dict[str, int] = {}  # how often, by sheet
 
@@ -92,13 +93,24 @@ class Rejudging:
         names = [name for name in names if questions is None or name in questions]
         return judge_row(self._store, self._extractor(sheet), row, names) if sheet and names else []
 
+    def prepare(self, sheet_ids: Collection[str]) -> None:
+        """Fit in a thread, so that a row can be judged at once when the user has chosen."""
+
+        def fit() -> None:
+            with suppress(L2QError):  # whoever needs the extractor is told
+                for sheet in self._store.get(SheetRecord, sheet_ids).values():
+                    self._extractor(sheet)
+
+        Thread(target=fit, daemon=True).start()
+
     def drop_extractors(self) -> None:
         self._fit.cache_clear()
 
     def _extractor(self, sheet: SheetRecord) -> Extractor:
         with self._store.database.transaction("read") as connection:
             state = sheet.updated_at, connection.scalar(_LAST_RUN), self._started.get(sheet.id)
-        return self._fit(sheet.id, *state)
+        with self._fitting:  # a second caller waits for the first one's fit
+            return self._fit(sheet.id, *state)
 
     def _judge_all(self, sheet: SheetRecord, report: Callable[[Judging], bool]) -> None:
         numbers = {question["name"]: n for n, question in enumerate(sheet.questions)}

@@ -11,6 +11,7 @@ from support.servers import wait_until
 from l2q_crawl.store.records import CellRecord, RunRecord, SheetRecord
 from l2q_crawl.store.sheets import review_cell
 from l2q_crawl.store.store import Store
+from l2q_crawl.web.tables import replaced_cells
 
 PHONE, FAX, CODE = range(3)
 NAMESAKES = len(SHOPS)  # the position of that row
@@ -97,6 +98,7 @@ def test_a_review_from_elsewhere_is_undone_by_judging(store, cell):
         ("PUT", "0/0/review", {"review": "cleared", "value": "x"}, 422, "no other review"),
         ("PUT", "0/0/review", {"review": "corrected", "alternative": 5}, 404, "alternative"),
         ("PUT", "0/2/review", {"review": "accepted"}, 409, "no value to accept"),
+        ("PUT", "0/0/review", {"review": "accepted", "expected": "x"}, 409, "has changed"),
         ("DELETE", "0/0/review", None, 409, "no review to undo"),
         ("GET", "0/3", None, 404, "no such cell"),
         ("GET", "99/0", None, 404, "no such cell"),
@@ -197,3 +199,13 @@ def test_an_entity_is_removed_after_a_confirmation(client, sheet, cell, judge, t
     assert SHOPS[1].name not in client.get(sheet).text + client.get("/entities").text
     assert SHOPS[1].fax.encode() not in (tmp_path / "harvest.db").read_bytes()
     assert judge()["rows"] == len(SHOPS)
+
+
+def test_a_correction_is_downloaded_and_goes_with_its_sheet(client, sheet, cell, store):
+    cell(0, FAX, "PUT", review="corrected", value="555 0100")
+    assert "555 0100" in client.get(f"{sheet}/download.csv").text
+
+    client.delete(f"/api{sheet}").raise_for_status()
+
+    with store.database.transaction("read") as connection:
+        assert not connection.execute(replaced_cells.select()).all()

@@ -94,6 +94,7 @@ def bearers(
     changed: Annotated[int | None, Query(ge=0)] = None,
 ) -> Response:
     found = read_bearers(app_state, entity_id)
+    app_state.rejudging.prepare({row.sheet_id for row in found.rows})
     return render(request, "bearers.html", found=found, changed=changed)
 
 

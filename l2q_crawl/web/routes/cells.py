@@ -6,9 +6,10 @@ from typing import Annotated, Literal, Self
 from fastapi import APIRouter, Form, Path, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from l2q_crawl.text.words import unspaced
 from l2q_crawl.web import reviews
 from l2q_crawl.web.app_state import CurrentApp
-from l2q_crawl.web.problems import NotFound
+from l2q_crawl.web.problems import Conflict, NotFound
 from l2q_crawl.web.rejudging import Judging
 from l2q_crawl.web.rendering import render, see
 from l2q_crawl.web.routes.inputs import Id, Typed
@@ -30,6 +31,9 @@ class ReviewRequest(BaseModel):
     value: Typed = Field("", description="Of a correction.")
     alternative: int | None = Field(
         None, ge=0, description="The alternative to correct it to, from 0, in place of a value."
+    )
+    expected: str | None = Field(
+        None, description="The value that you mean to accept or take. A run may have changed it."
     )
 
     @model_validator(mode="after")
@@ -63,6 +67,8 @@ def review_cell(
         if wanted.alternative >= len(cell.alternatives):
             raise NotFound("this cell has no such alternative")
         value = cell.alternatives[wanted.alternative]["value"]
+    if wanted.expected and unspaced(wanted.expected) != unspaced(value or cell.value or ""):
+        raise Conflict("this cell has changed since it was shown; look at it again")
     reviews.review(app_state.store, cell, wanted.review, value)
     return read_cell(app_state, sheet_id, position, column)
 

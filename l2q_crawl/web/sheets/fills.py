@@ -18,7 +18,7 @@ from l2q_crawl.web.harvests.jobs import JobState, WebJob, sheet_key
 from l2q_crawl.web.harvests.manager import JobManager
 from l2q_crawl.web.problems import Conflict
 from l2q_crawl.web.sheets.uploads import Upload
-from l2q_crawl.web.tables import jobs
+from l2q_crawl.web.tables import jobs, replaced_cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +100,7 @@ class Fills:
         remove_sheet(self._store, sheet_id)
         with self._store.database.transaction("write to") as connection:
             connection.execute(jobs.delete().where(jobs.c.entity_id == sheet_key(sheet_id)))
+            connection.execute(replaced_cells.delete().filter_by(sheet_id=sheet_id))
 
     def _latest(self, sheet_id: str) -> WebJob | None:
         return next(iter(self._jobs.recent(1, sheet_key(sheet_id))), None)

@@ -10,6 +10,7 @@ const aside = byId("evidence");
 let current = null; // the id of the cell that the keys act on
 let queue = Promise.resolve(); // so that a key acts on its own cell, however fast the next comes
 let typedAhead = null; // what is typed for a correction before its field is there
+let shownState = null; // of its cell, when the panel was loaded
 let isPolling = false;
 const reviewed = []; // the cells' ids, for undoing
 
@@ -82,21 +83,19 @@ async function seekDoubt() {
   if (first) open(first);
 }
 
+const stateOf = (cell) => cell && `${cell.classList[0]} ${cell.textContent}`;
+
 function putCell(fresh) {
   const old = byId(fresh.id);
-  if (!old) return;
+  if (!old || stateOf(old) === stateOf(fresh)) return;
   const hadFocus = old.contains(document.activeElement);
   old.replaceWith(fresh);
   markCurrent();
   if (hadFocus) fresh.querySelector("a").focus({ preventScroll: true });
 }
 
-// The rows stay where they are, even if the filter or the order would now move them.
-async function refreshTable() {
-  const page = await load(location.pathname + location.search);
-  all("#rows td", page).forEach(putCell);
-  for (const id of ["summary", "views", "columns"]) byId(id).replaceWith(page.getElementById(id));
-}
+// sheet.js then reads the cells and their counts again.
+const refreshTable = () => dispatchEvent(new Event("cells-changed"));
 
 // The panel
 
@@ -112,10 +111,18 @@ function place(page) {
   aside.replaceChildren(panel);
   aside.hidden = false;
   all("td[id]", page).forEach(putCell);
+  shownState = stateOf(byId(panel.dataset.cell));
   markCurrent();
   if (byId(current) && (hadFocus || wasHidden)) select(byId(current));
   scrollToMark();
   byId("cell-said").textContent = all(".value, .badge", panel).map((e) => e.textContent).join(". ");
+}
+
+// A run or a judging may change the open cell. A correction that is being typed is left alone.
+async function followCell() {
+  const cell = byId(byId("panel")?.dataset.cell);
+  if (!cell || stateOf(cell) === shownState || document.activeElement.matches("input")) return;
+  await show(cell.id, cell.querySelector("a").href);
 }
 
 function scrollToMark() {
@@ -141,7 +148,7 @@ async function send(form, button) {
   else if (reviewed.includes(id)) reviewed.splice(reviewed.lastIndexOf(id), 1);
   byId("cell-news").hidden = true;
   place(page);
-  await refreshTable();
+  refreshTable();
 }
 
 async function followJudging(address, page) {
@@ -153,13 +160,10 @@ async function followJudging(address, page) {
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       page = await load(address);
     }
-    later(async () => {
-      await refreshTable();
-      for (const { dataset } of all("[data-cell]", page)) {
-        byId(dataset.cell)?.classList.add("is-changed");
-      }
-      tell(...page.getElementById("judging").children);
-    });
+    refreshTable();
+    const changed = new Set(all("[data-cell]", page).map((item) => item.dataset.cell));
+    all("#rows td").forEach((cell) => cell.classList.toggle("is-changed", changed.has(cell.id)));
+    tell(...page.getElementById("judging").children);
   } catch (error) {
     tell(error.message);
   } finally {
@@ -259,6 +263,8 @@ if (aside) {
     select(byId(current));
     later(() => event.target.isConnected && send(event.target, event.submitter));
   });
+  const cellWatcher = new MutationObserver(() => later(followCell));
+  cellWatcher.observe(byId("rows"), { childList: true, subtree: true });
   const linked = byId(location.hash.slice(1));
   if (linked?.matches("#rows td")) open(linked);
 } else {

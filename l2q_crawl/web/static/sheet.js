@@ -128,5 +128,6 @@ all(".new-sheet").forEach(takeFiles);
 all(".preview").forEach(repriceOnChange);
 if (byId("rows")) {
   cellWatcher.observe(byId("rows"), { childList: true, subtree: true });
+  addEventListener("cells-changed", refresh);
   followFill();
 }
