@@ -41,6 +41,7 @@ from l2q_crawl.harvest.tasks import (
     Tick,
     Wait,
 )
+from l2q_crawl.harvest.unknown_names import NO_RESULTS
 from l2q_crawl.querying.strategy import Follow, Move, Stop
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.junk import junk_in
@@ -288,7 +289,9 @@ class Coordinator:
     def _move(self, harvest: Harvest) -> None:
         """Make a harvest's next move, or end it."""
         try:
-            round_ = moves.next_round(harvest, self._config.max_links, self._log.vetoes)
+            round_ = moves.next_round(
+                harvest, self._router.sources, self._config.max_links, self._log.vetoes
+            )
         except Exception as error:  # a user's strategy may fail, and other harvests must go on
             hook = isinstance(error, HookError)
             self._fail(harvest, Ending.HOOK_ERROR if hook else Ending.STRATEGY_ERROR, error)
@@ -399,7 +402,7 @@ class Coordinator:
         if harvest.ending:
             return
         if ending.complete and harvest.got_no_results:
-            reason = "no search returned anything"
+            reason = NO_RESULTS
         harvest.ending, harvest.reason = ending, None if claim else reason
         self._running -= not harvest.paused
         harvest.paused = False

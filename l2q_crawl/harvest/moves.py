@@ -1,10 +1,11 @@
 """Talking to planners: asking one for its next move, and telling all of them what a round found."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from l2q_crawl.backends.urls import is_web_url
 from l2q_crawl.harvest.pages import NO_TEXT, Offer, canonical
 from l2q_crawl.harvest.state import EntityState, Harvest, Round
+from l2q_crawl.harvest.unknown_names import in_place_of, seems_unknown
 from l2q_crawl.querying.links.sites import stays_on_site
 from l2q_crawl.querying.strategy import Follow, JudgedPage, Move, Stop
 
@@ -13,7 +14,7 @@ MOST_VETOES, MOST_SKIPPED_LINKS = 50, 10_000
 
 
 def next_round(
-    harvest: Harvest, most_links: int, vetoes: Callable[[Round], bool]
+    harvest: Harvest, backends: Collection[str], most_links: int, vetoes: Callable[[Round], bool]
 ) -> Round | Stop | None:
     """The round of the best move that is allowed, or None if the harvest must wait its turn."""
     state, has_calls = harvest.state, harvest.calls < harvest.most_calls
@@ -29,6 +30,11 @@ def next_round(
         move = _stored_stop(harvest) or harvest.planner.propose()
         if not isinstance(move, Follow) and state.is_busy and harvest.planner.takes_turns:
             return None
+        if isinstance(move, Move) and has_calls and seems_unknown(state):
+            if state.is_busy:
+                return None
+            if (instead := in_place_of(move, state, backends)) not in harvest.declined:
+                move = instead
         if isinstance(move, Stop):
             return move
         if move in harvest.declined:

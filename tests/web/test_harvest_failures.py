@@ -194,3 +194,13 @@ def test_a_body_that_is_not_json_is_told_so(client, content_type, body, status, 
     refusal = client.post("/api/harvests", content=body, headers={"Content-Type": content_type})
 
     assert (refusal.status_code, complaint in refusal.json()["detail"]) == (status, True)
+
+
+@pytest.mark.parametrize("with_artifact", [True, False])
+def test_a_mistyped_name_costs_a_few_calls(web, artifact, with_artifact, tmp_path):
+    options = ["--domain", artifact] if with_artifact else DESCRIBED
+    with served(tmp_path / "new.db", *options, *settings_for(web)) as app:
+        end = app.progress(app.order("Germny"))
+        assert "spelled right" in page_of(app, end)
+
+    assert (end["state"], len(web.queries) <= 5 < end["most_calls"]) == ("finished", True)
