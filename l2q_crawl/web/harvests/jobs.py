@@ -47,11 +47,13 @@ def sheet_key(sheet_id: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class SentQuery:
+    """A query. Its `results`, `relevant` and `paid` are null until its pages are judged."""
+
     aspect: str
     round: int
     query: str
     page: int  # of the results
-    results: int | None = None  # None until its pages are judged
+    results: int | None = None
     relevant: int | None = None
     paid: bool | None = None  # or else a stored reply served
     failures: int = 0  # attempts that failed

@@ -14,6 +14,8 @@ from l2q_crawl.web.views.entities import users_entity
 
 @dataclass(frozen=True, slots=True)
 class AspectProgress:
+    """An aspect is `undone` if its harvest has ended and left work for Carry on."""
+
     aspect: str
     state: Literal["waiting", "searching", "done", "undone"]
     pages: int  # that are relevant, so far
@@ -33,6 +35,8 @@ class UnreadPages:
 
 @dataclass(frozen=True, slots=True)
 class ProgressView:
+    """A harvest. Ask again while it is under way. `reason` says why it did not finish."""
+
     id: str
     entity_id: str
     name: str
