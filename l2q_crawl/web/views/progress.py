@@ -57,6 +57,12 @@ class ProgressView:
     unread: Sequence[UnreadPages]  # `losses` in plain words
 
     @property
+    def outcome(self) -> str:
+        """Its state, unless it has finished without being able to read a page."""
+        lost = self.state is JobState.FINISHED and all(a.unreadable for a in self.aspects)
+        return Status.UNREADABLE if lost else self.state
+
+    @property
     def can_carry_on(self) -> bool:
         return not self.state.live and any(a.state != "done" or a.unreadable for a in self.aspects)
 
