@@ -7,7 +7,7 @@ import subprocess
 from parsel import Selector
 from support.apps import served, settings_for
 from support.people import publish_people
-from support.servers import installed
+from support.servers import installed, wait_until
 
 TOKEN = "a-token-for-the-tests"
 
@@ -50,7 +50,11 @@ class Shell:
         command = ["sh", "-c", example + " -s -w '\\n%{http_code}'"]
         done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True)
         body, _, status = done.stdout.decode().rpartition("\n")
+        self.wait()
         return int(status), body
+
+    def wait(self):
+        wait_until(lambda: not self.app.get("/api/offer").json()["running"], "a job does not end")
 
     def value_of(self, name):
         if name not in self.ids:
@@ -71,6 +75,29 @@ class Shell:
         self.value_of("HARVEST_ID")
         return self.app.get("/api/search?q=quill").json()["hits"][0]["id"]
 
+    def run_id(self):
+        self.value_of("HARVEST_ID")
+        wait_until(lambda: self.app.get("/api/report").json()["runs"], "no run is reported")
+        return self.app.get("/api/report").json()["runs"][0]["run"]["id"]
+
+    def url(self):
+        return self.app.get(f"/api/entities/{self.value_of('ENTITY_ID')}").json()["sources"][-1][
+            "url"
+        ]
+
+    def file(self):
+        (self.folder / "my sheet.csv").write_text("entity,phone\nPeru,\n")
+        return "my sheet.csv"
+
+    def upload_id(self):
+        pasted = {"text": "Ada Quill", "columns": ["phd year"]}
+        return self.app.post("/api/uploads", json=pasted).json()["id"]
+
+    def sheet_id(self):
+        sheet = self.app.post(f"/api/uploads/{self.upload_id()}/start").json()["id"]
+        self.wait()
+        return sheet
+
     def game_id(self):
         game = self.app.post("/api/games", json={}).json()["id"]
         for place in (1, 2):
@@ -78,22 +105,18 @@ class Shell:
         return game
 
 
-def test_the_examples_work(web, store, tmp_path):
+def test_the_examples_work(web, tmp_path):
     installed("curl")
     publish_people(web)
-    options = ["-a", "queries=1", "--max-harvests", 9, *settings_for(web)]
+    options = ["-a", "queries=1", *settings_for(web)]
     with served(tmp_path / "harvest.db", *options, L2Q_TOKEN=TOKEN) as app:
         app.headers["Authorization"] = f"Bearer {TOKEN}"
         examples, shell = examples_on(app.get("/api").text), Shell(app, tmp_path)
-        examples = {name: text for name, text in examples.items() if "/api/sheets/" not in text}
-        # What removes something comes last, and the shortest path of those at the very end.
-        removals = sorted(
-            (n for n in examples if "-X DELETE" in examples[n]), key=lambda n: -len(examples[n])
-        )
+        # Removals come last, and those of a part before that of its whole.
+        removals = [name for name, example in examples.items() if "-X DELETE" in example]
+        removals.sort(key=lambda name: -examples[name].count("/"))
         order = [*(name for name in examples if name not in removals), *removals]
         answers = {name: shell.run(examples[name]) for name in order}
-        for harvest in app.get("/api/harvests").json():
-            app.progress(app.post(f"/api/harvests/{harvest['id']}/stop"))
 
     status, body = answers.pop("train_on_games")
     assert (status, "needs 20 queries" in body) == (409, True)

@@ -24,7 +24,9 @@ api, pages = APIRouter(tags=["Entities"]), APIRouter()
 class Choice(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    numbers: list[int] = Field(min_length=1, description="Of the bearers that are the entity.")
+    numbers: list[int] = Field(
+        min_length=1, description="Of the bearers that are the entity.", examples=[[1]]
+    )
 
 
 class PageChoice(BaseModel):

@@ -119,7 +119,7 @@ class ApiReference:
             if more := self._more_fields.get(operation["operationId"]):
                 body = {**body, **more}
             yield f"-H 'Content-Type: {_JSON}'"
-            yield f"-d {shlex.quote(json.dumps(body))}"
+            yield f"-d {_quoted(body)}"
         elif media_type:
             fields = self._schemas.resolved(schema)["properties"]
             for name, value in self._schemas.example(schema).items():
@@ -127,17 +127,32 @@ class ApiReference:
                 yield f'-F "{name}=@$FILE"' if is_file(fields[name]) else text
 
     def _url(self, path: str, parameters: Sequence[Schema]) -> str:
-        """An id is a shell variable, since it comes from an earlier answer."""
         query = {}
         for parameter in parameters:
             name, schema = parameter["name"], parameter["schema"]
             value = self._schemas.example(schema)
             if parameter["in"] == "path":
-                shown = f"${name.upper()}" if name.endswith("_id") else quote(str(value))
+                shown = f"${name.upper()}" if _is_variable(name) else quote(str(value))
                 path = path.replace(f"{{{name}}}", shown)
             elif parameter["in"] == "query" and (parameter["required"] or "examples" in schema):
                 query[name] = value
         return f"{self._address}{path}" + (f"?{urlencode(query, doseq=True)}" if query else "")
+
+
+def _is_variable(name: str) -> bool:
+    """Whether an example has a shell variable for it, since it comes from an earlier answer."""
+    return name == "url" or name.endswith("_id")
+
+
+def _quoted(body: Any) -> str:
+    """As one word of a shell command."""
+    variables = (
+        {n: f"${n.upper()}" for n in body if _is_variable(n)} if isinstance(body, dict) else {}
+    )
+    word = shlex.quote(json.dumps({**body, **variables} if variables else body))
+    for variable in variables.values():
+        word = word.replace(f'"{variable}"', f""""'"{variable}"'\"""")
+    return word
 
 
 def _content_of(message: Schema) -> tuple[str, Schema]:
