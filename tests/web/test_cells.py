@@ -70,6 +70,12 @@ def test_a_cell_shows_each_source_in_its_page_and_a_long_page_in_part(client, sh
     assert client.get(path, params={"source": 9}).status_code == 404
 
 
+def test_a_typed_value_shows_the_page_that_has_its_words(cell):
+    for value in ("KX-4410", "printed form"):
+        page = cell(0, CODE, "PUT", review="corrected", value=value)["page"]
+        assert marked(page)[-1] in value
+
+
 def test_each_review_is_undone_exactly(store, cell):
     before = store.read(CellRecord)
 

@@ -126,6 +126,8 @@ async function followCell() {
 }
 
 function scrollToMark() {
+  const source = document.querySelector("#evidence details[open] [aria-current]");
+  source?.scrollIntoView({ block: "nearest" });
   const text = document.querySelector("#panel .sheet");
   const mark = text?.querySelector("mark");
   if (!mark) return;

@@ -13,6 +13,7 @@ from l2q_crawl.store.pages import document_of, pages_of, snippets_of
 from l2q_crawl.store.records import CellRecord, FindingRecord, RowRecord, SheetRecord
 from l2q_crawl.store.sheets import Review, open_cells_below, rows_at
 from l2q_crawl.store.store import Store
+from l2q_crawl.text.words import words
 from l2q_crawl.web.problems import NotFound
 from l2q_crawl.web.rejudging import Place
 from l2q_crawl.web.views.marking import MarkedLine, lines_of, with_quote, with_words
@@ -44,7 +45,9 @@ class ShownPage:
     source: int  # its number among the cell's `sources`
     fetched_at: float | None  # None if the store lacks the page
     snippet: bool  # only a search result's lines of it are known
-    lines: Sequence[MarkedLine]  # with the quote marked, or without one the question's words
+    lines: Sequence[
+        MarkedLine
+    ]  # with the quote marked, or else the heading's and the value's words
     lines_left_out: int
 
 
@@ -83,13 +86,17 @@ def view_of(store: Store, stored: StoredCell, source: int = 0, whole: bool = Fal
     stated: list[tuple[str, Sequence[Source]]] = [(cell.value or "", cell.sources)]
     stated += ((each.value, each.sources) for each in cell.alternatives)
     sources = [CellSource(s.url, s.quote, value) for value, cited in stated for s in cited]
-    sources += [CellSource(url, "", "") for url in sorted(own.keys() - {s.url for s in sources})]
+    others = sorted(own.keys() - {each.url for each in sources})
+    sought = f"{record.question} {cell.value or ''}"
+    if not sources:
+        others = _likeliest_first(store, [own[url] for url in others], sought)
+    sources += [CellSource(url, "", "") for url in others]
     if source >= max(len(sources), 1):
         raise NotFound("this cell has no such source")
     page = None
     if sources:
         shown = sources[source]
-        page = _page(store, own.get(shown.url), source, shown.quote, record.question, whole)
+        page = _page(store, own.get(shown.url), source, shown.quote, sought, whole)
     return CellView(
         *(row.sheet_id, row.position, stored.column, row.entity_id, row.name, row.context),
         record.question,
@@ -106,14 +113,27 @@ def view_of(store: Store, stored: StoredCell, source: int = 0, whole: bool = Fal
     )
 
 
+def _likeliest_first(store: Store, findings: Sequence[FindingRecord], sought: str) -> list[str]:
+    """Their URLs, by how many of the words each page has, and how often for its length."""
+    pages, wanted = pages_of(store, findings), set(words(sought))
+
+    def fit(url: str) -> tuple[int, float]:
+        lines = lines_of(document_of(pages[url].item)) if url in pages else []
+        said = words(" ".join(line.text for line in lines))
+        found = [word for word in said if word in wanted]
+        return len(set(found)), len(found) / (len(said) or 1)
+
+    return sorted((finding.url for finding in findings), key=fit, reverse=True)
+
+
 def _page(
-    store: Store, finding: FindingRecord | None, source: int, quote: str, question: str, whole: bool
+    store: Store, finding: FindingRecord | None, source: int, quote: str, sought: str, whole: bool
 ) -> ShownPage:
     findings = [finding] if finding else []
     pages = list(pages_of(store, findings).values())
     documents = [*(document_of(p.item) for p in pages), *snippets_of(store, findings).values()]
     lines = lines_of(documents[0]) if documents else []
-    lines = with_quote(lines, quote) if quote else with_words(lines, question)
+    lines = with_quote(lines, quote) if quote else with_words(lines, sought)
     first = next((number for number, line in enumerate(lines) if line.marks), 0)
     start = max(first - _AROUND, 0)
     shown = lines if whole else lines[start : start + 2 * _AROUND + 1]
