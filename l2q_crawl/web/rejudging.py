@@ -91,7 +91,9 @@ class Rejudging:
         stored = rows_at(self._store, row.sheet_id, [row.position])
         names = [name for each in stored for name, cell in each.cells.items() if is_open(cell)]
         names = [name for name in names if questions is None or name in questions]
-        return judge_row(self._store, self._extractor(sheet), row, names) if sheet and names else []
+        if not (sheet and names):
+            return []
+        return judge_row(self._store, self._extractor(sheet), stored[0].row, names)
 
     def prepare(self, sheet_ids: Collection[str]) -> None:
         """Fit in a thread, so that a row can be judged at once when the user has chosen."""

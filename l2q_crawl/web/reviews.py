@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from l2q_crawl.filling.sheets import is_open
 from l2q_crawl.store.denied_sites import allowed_pages
-from l2q_crawl.store.records import CellRecord
+from l2q_crawl.store.records import CellRecord, RowRecord
 from l2q_crawl.store.sheets import Review, review_cell
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.problems import Conflict
@@ -41,7 +41,11 @@ def undo(store: Store, cell: CellRecord) -> bool:
         review_cell(store, cell, "")
         return True
     store.write([before := CellRecord(**entry.cell)])
-    return before.status == "incomplete"  # a run may have read its row since
+    if is_incomplete := before.status == "incomplete":
+        # A run may have read the row since, but has made no call for this cell.
+        rows = store.read(RowRecord, sheet_id=cell.sheet_id, position=cell.position)
+        store.write(replace(row, is_complete=False) for row in rows)
+    return is_incomplete
 
 
 def follow_pages(store: Store, entity_id: str) -> None:

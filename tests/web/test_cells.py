@@ -4,9 +4,11 @@ from dataclasses import replace
 from html import unescape
 
 import pytest
+from support.apps import served, settings_for
 from support.people import MARKUP
 from support.reviewing import NORTH, OTHER_FAX, SHOPS, SOUTH
 from support.servers import wait_until
+from support.shops import publish
 
 from l2q_crawl.store.records import CellRecord, RunRecord, SheetRecord
 from l2q_crawl.store.sheets import review_cell
@@ -215,3 +217,27 @@ def test_a_correction_is_downloaded_and_goes_with_its_sheet(client, sheet, cell,
 
     with store.database.transaction("read") as connection:
         assert not connection.execute(replaced_cells.select()).all()
+
+
+def test_on_postgresql_a_reviewed_cell_costs_no_call_until_that_is_undone(web, postgres):
+    publish(web, listed := SHOPS[:2])
+    pasted = {"text": "\n".join(shop.name for shop in listed), "columns": ["phone", "fax"]}
+    with served(postgres, *settings_for(web)) as app:
+
+        def filled(started):
+            path = f"/api/sheets/{started.raise_for_status().json()['id']}"
+            wait_until(lambda: app.get(path).json()["fill"]["state"] != "running", "it goes on")
+            return path
+
+        upload = app.post("/api/uploads", json=pasted).json()
+        path = filled(app.post(f"/api/uploads/{upload['id']}/start", json={"most_calls": 1}))
+        fax = f"{path}/cells/1/{FAX}"
+        app.put(f"{fax}/review", json={"review": "corrected", "value": "(212) 700-0000"})
+        filled(app.post(f"{path}/fill"))
+        assert [query for query in web.queries if "fax" in query] == [f"{listed[0].name} fax"]
+
+        assert app.delete(f"{fax}/review").json()["status"] == "incomplete"
+        filled(app.post(f"{path}/fill"))
+        assert app.get(fax).json()["value"] == listed[1].fax
+        assert app.delete(f"/api/entities/{app.get(fax).json()['entity_id']}").status_code == 200
+        assert app.get(path).json()["rows"] == 1
