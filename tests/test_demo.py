@@ -50,6 +50,8 @@ def test_the_demo_finds_an_unseen_countrys_energy_pages_and_fills_a_sheet(tmp_pa
     command = [*shlex.split(demo.stdout.splitlines()[-1]), "--port", "0"]
     with started(command, afresh=True, BROWSER="true") as app:
         assert "Australia" in app.get("/").text
+        [sheet] = app.get("/api/sheets").json()
+        assert "Nairobi" in app.get(f"/sheets/{sheet['id']}").text
         for country in (peers[0].entity, "kenya"):
             end = app.progress(app.order(country, aspects=["energy", "geography"]))
             assert (end["state"], end["pages"] > 5) == ("finished", True)

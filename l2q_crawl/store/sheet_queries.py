@@ -1,11 +1,15 @@
-"""Filtering, sorting and counting a stored sheet's rows. Only indexes are read."""
+"""Filtering, sorting and counting a stored sheet's rows. Indexes spare reading the cells."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import chain
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, distinct, func, select
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Connection, Executable, Text, and_, cast, func, select
 
 from l2q_crawl.store import schema
 from l2q_crawl.store.sheets import sort_key
@@ -37,28 +41,34 @@ class RowQuery:
     by: str = ""
     descending: bool = False
 
-    @property
-    def is_filtered(self) -> bool:
-        return bool(self.status or self.confidence or self.name)
+
+class FoundRows(NamedTuple):
+    positions: list[int]
+    total: int  # of the rows that match
 
 
-def find_rows(store: Store, query: RowQuery, start: int = 0, stop: int | None = None) -> list[int]:
-    """The positions of a slice of the rows. Rows that tie keep the sheet's order."""
+def find_rows(store: Store, query: RowQuery, page: int = 1, size: int | None = None) -> FoundRows:
+    """One page of the rows, or all. A page beyond the last is the last.
+
+    Rows that tie keep the sheet's order, and blanks follow all values.
+    """
     with store.database.transaction("read") as connection:
-        if query.order == "confidence" and not query.by:
-            return _by_any_confidence(connection, query, stop)[start:stop]
-        statement = _ordered(query).offset(start).limit(None if stop is None else stop - start)
-        return list(connection.scalars(statement))
-
-
-def count_rows(store: Store, query: RowQuery) -> int:
-    if matching := _matching(query):
-        conditions = *matching, _in_columns(query), *_named(query, _CELLS.position)
-        statement = select(func.count(distinct(_CELLS.position))).where(*conditions)
-    else:
-        statement = select(func.count()).where(*_rows(query))
-    with store.database.transaction("read") as connection:
-        return connection.scalar(statement) or 0
+        chosen = _chosen(connection, query)
+        total = int(np.count_nonzero(chosen))
+        size = size or max(total, 1)
+        start = min(page - 1, max(total - 1, 0) // size) * size
+        if not total:
+            return FoundRows([], 0)
+        if query.order == "position":
+            ordered = np.flatnonzero(chosen)[:: -1 if query.descending else 1]
+            return FoundRows(ordered[start : start + size].tolist(), total)
+        with ExitStack() as results:
+            rows = [results.enter_context(connection.execute(s)) for s in _orders(query)]
+            merged = (
+                chain(*rows) if query.by or query.order == "name" else heapq.merge(*rows, key=tuple)
+            )
+            positions = _first_of((row[-1] for row in merged), chosen, min(start + size, total))
+        return FoundRows(positions[start:], total)
 
 
 def count_between(
@@ -71,31 +81,52 @@ def count_between(
         return dict(connection.execute(statement.group_by(_CELLS.question)).all())
 
 
-def _ordered(query: RowQuery) -> "Select[int]":
-    keys: list[Any]
-    if query.order in ("position", "name"):
-        position, conditions = _ROWS.position, _rows(query)
-        keys = [_ROWS.sort_key if query.order == "name" else position]
-    else:
-        position, keys = _CELLS.position, [_CELLS[query.order.replace("value", "sort_key")]]
-        conditions = [_CELLS.sheet_id == query.sheet_id, _CELLS.question == query.by]
-        conditions += _named(query, position)
+def _chosen(connection: Connection, query: RowQuery) -> NDArray[np.bool_]:
+    """By position. A database is several times slower to make a set of so many numbers."""
+
+    def positions(column: ColumnElement[int], *conditions: ColumnElement[bool]) -> NDArray[Any]:
+        listed = select(func.aggregate_strings(cast(column, Text), " ")).where(*conditions)
+        return np.fromstring(connection.scalar(listed) or "", int, sep=" ")
+
+    found = []
     if matching := _matching(query):
-        chosen = select(_CELLS.position).where(_in_columns(query), *matching).correlate(None)
-        conditions.append(position.in_(chosen))
-    keys = [key.desc() if query.descending else key for key in keys]
-    blanks_last = [_CELLS.sort_key == ""] if query.order == "value" else []
-    return select(position).where(*conditions).order_by(*blanks_last, *keys, position)
+        found.append(positions(_CELLS.position, _in_columns(query), *matching))
+    if query.name or not matching:
+        named = (
+            [_ROWS.sort_key.contains(sort_key(query.name), autoescape=True)] if query.name else []
+        )
+        found.append(positions(_ROWS.position, _ROWS.sheet_id == query.sheet_id, *named))
+    length = max(each.max(initial=0) for each in found) + 1
+    return np.all([np.bincount(each, minlength=length) for each in found], axis=0)
 
 
-def _by_any_confidence(connection: Connection, query: RowQuery, stop: int | None) -> list[int]:
-    """The first rows of all are among the first rows of each column."""
-    key = -_CELLS.confidence if query.descending else _CELLS.confidence
-    conditions = _CELLS.sheet_id == query.sheet_id, *_named(query, _CELLS.position)
-    first = select(key, _CELLS.position).where(*conditions, *_matching(query))
-    first = first.order_by(key, _CELLS.position).limit(stop)
-    columns = (connection.execute(first.where(_CELLS.question == q)).all() for q in query.questions)
-    return list(dict.fromkeys(position for _, position in heapq.merge(*columns, key=tuple)))
+def _orders(query: RowQuery) -> list[Executable]:
+    """Each gives positions last, and is read from an index only as far as it is needed."""
+
+    def ordered(key: ColumnElement[Any], position: ColumnElement[int]) -> Any:
+        return select(position).order_by(key.desc() if query.descending else key, position)
+
+    if query.order == "name":
+        return [ordered(_ROWS.sort_key, _ROWS.position).where(_ROWS.sheet_id == query.sheet_id)]
+    key = _CELLS[query.order.replace("value", "sort_key")]
+    cells = ordered(key, _CELLS.position).where(_CELLS.sheet_id == query.sheet_id)
+    if not query.by:
+        keyed = cells.with_only_columns(-key if query.descending else key, _CELLS.position)
+        return [keyed.where(_CELLS.question == q, *_matching(query)) for q in query.questions]
+    column = cells.where(_CELLS.question == query.by)
+    return [column.where(key > ""), column.where(key == "")] if query.order == "value" else [column]
+
+
+def _first_of(positions: Iterable[int], chosen: NDArray[np.bool_], count: int) -> list[int]:
+    """Without repeats."""
+    wanted, first = set(np.flatnonzero(chosen).tolist()), []
+    for position in positions:
+        if position in wanted:
+            wanted.remove(position)
+            first.append(position)
+            if len(first) == count:
+                break
+    return first
 
 
 def _in_columns(query: RowQuery) -> ColumnElement[bool]:
@@ -110,12 +141,3 @@ def _matching(query: RowQuery) -> list[ColumnElement[bool]]:
         conditions += [_CELLS.confidence < below] if below < 1 else []
         conditions += [] if least else [_CELLS.review != "cleared"]
     return conditions
-
-
-def _rows(query: RowQuery) -> list[ColumnElement[bool]]:
-    named = [_ROWS.sort_key.contains(sort_key(query.name), autoescape=True)] if query.name else []
-    return [_ROWS.sheet_id == query.sheet_id, *named]
-
-
-def _named(query: RowQuery, position: ColumnElement[int]) -> list[ColumnElement[bool]]:
-    return [position.in_(select(_ROWS.position).where(*_rows(query)))] if query.name else []

@@ -1,7 +1,7 @@
 """Reading a stored sheet, and a user's word on one of its cells."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
@@ -75,12 +75,25 @@ def harvested_entities(store: Store, sheet_id: str) -> set[str]:
         )
 
 
-def count_cells(store: Store, sheet_id: str) -> dict[tuple[str, str], int]:
-    """How many there are, by question and status."""
-    keys = _CELLS.question, _CELLS.status
-    statement = select(*keys, func.count()).where(_CELLS.sheet_id == sheet_id).group_by(*keys)
+def count_cells(
+    store: Store, sheet_id: str, questions: Collection[str]
+) -> Counter[tuple[str, str]]:
+    """How many there are, by question and status. The found ones, often most, are the rest."""
+    keys, counted = (_CELLS.question, _CELLS.status), ("given", "not found", "incomplete")
+    chosen = _CELLS.sheet_id == sheet_id, _CELLS.question.in_(questions), _CELLS.status.in_(counted)
+    statement = select(*keys, func.count()).where(*chosen).group_by(*keys)
     with store.database.transaction("read") as connection:
-        return {(name, status): n for name, status, n in connection.execute(statement)}
+        rows = connection.scalar(select(func.count()).where(_ROWS.sheet_id == sheet_id)) or 0
+        counts = Counter({(name, status): n for name, status, n in connection.execute(statement)})
+    for name in questions:
+        counts[name, "found"] = rows - sum(counts[name, status] for status in counted)
+    return counts
+
+
+def has_file(store: Store, sheet_id: str) -> bool:
+    with store.database.transaction("read") as connection:
+        kept = exists().where(schema.sheet_files.c.sheet_id == sheet_id)
+        return bool(connection.scalar(select(kept)))
 
 
 def reviewed_cells(store: Store, sheet_id: str) -> list[CellRecord]:

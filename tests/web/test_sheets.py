@@ -230,5 +230,6 @@ def test_a_sheet_of_the_command_opens_and_its_file_goes_with_a_forgotten_entity(
 
         assert main(["forget", listed[0].name, "--store", str(location)]) == 0
 
+        assert "Its file is not kept" in client.get(f"/sheets/{sheet['id']}").text
         assert store.read(SheetFileRecord) == []
         assert csv_rows(client.get(download)) == before[1:]

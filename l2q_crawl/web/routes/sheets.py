@@ -73,7 +73,7 @@ def download_sheet(
 ) -> Response:
     """All rows that match, in their order, with the reviews. It is a file like `l2q fill`'s."""
     record = stored_sheet(app_state.store, sheet_id)
-    if not (positions := find_rows(app_state.store, wanted.query(record))):
+    if not (positions := find_rows(app_state.store, wanted.query(record)).positions):
         raise ConfigError("no row matches, so there is nothing to download")
     with TemporaryDirectory(prefix="l2q-") as folder:
         try:

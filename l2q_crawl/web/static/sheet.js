@@ -44,6 +44,12 @@ function updateRows(fresh) {
     old.classList.replace(kind(old), kind(cell));
     old.firstElementChild.replaceChildren(...cell.firstElementChild.cloneNode(true).childNodes);
   }
+  for (const row of fresh.rows) {
+    const old = byId(row.id)?.cells[0]; // it may have gained a link to its name's bearers
+    if (old && old.textContent !== row.cells[0].textContent && !old.matches(":focus-within")) {
+      old.replaceWith(row.cells[0].cloneNode(true));
+    }
+  }
   // Rows neither move nor go while the visitor works among them.
   if (rows.contains(document.activeElement) || !byId("evidence").hidden) return;
   const ids = (body) => [...body.rows].map((row) => row.id).join();
@@ -112,7 +118,7 @@ function repriceOnChange(form) {
       const part = fresh.getElementById(id);
       if (!byId(id).isEqualNode(part)) byId(id).replaceChildren(...part.childNodes);
     }
-    if (lowered && freshCap) freshCap.value = Math.min(lowered, freshCap.max);
+    if (lowered && freshCap?.max) freshCap.value = Math.min(lowered, freshCap.max);
     for (const list of all(".asked select", fresh)) {
       const own = all(".asked select").find((each) => each.ariaLabel === list.ariaLabel);
       if (own) own.options[0].text = list.options[0].text;

@@ -10,10 +10,10 @@ from sqlalchemy import select
 
 from l2q_crawl.answers.cells import Status
 from l2q_crawl.answers.questions import LEAST_CONFIDENCE, SURE
-from l2q_crawl.store.records import CellRecord, SheetRecord
+from l2q_crawl.store.records import CandidatesRecord, CellRecord, SheetRecord
 from l2q_crawl.store.schema import sheets
-from l2q_crawl.store.sheet_queries import RowQuery, count_between, count_rows, find_rows
-from l2q_crawl.store.sheets import Review, count_cells, rows_at
+from l2q_crawl.store.sheet_queries import RowQuery, count_between, find_rows
+from l2q_crawl.store.sheets import Review, count_cells, has_file, rows_at
 from l2q_crawl.store.store import Store
 from l2q_crawl.web.problems import NotFound
 from l2q_crawl.web.sheets.fills import FillView
@@ -54,6 +54,7 @@ class SheetView:
     name: str
     rows: int
     updated_at: float
+    has_file: bool  # without it, a download has only the names and the columns to fill
     cells: CellCounts
     columns: list[SheetColumn]
     fill: FillView | None  # None unless the app has started one
@@ -73,6 +74,7 @@ class TableRow:
     entity_id: str
     name: str
     context: str
+    bearers: int  # of its name, as far as its pages show
     cells: list[TableCell]  # in the order of the columns
 
 
@@ -103,7 +105,7 @@ def question_names(record: SheetRecord) -> list[str]:
 
 
 def view_of(store: Store, record: SheetRecord, fill: FillView | None) -> SheetView:
-    names, cells = question_names(record), Counter(count_cells(store, record.id))
+    cells = count_cells(store, record.id, names := question_names(record))
     doubts = Counter(count_between(store, record.id, names, LEAST_CONFIDENCE, SURE))
 
     def counts(names: Sequence[str]) -> CellCounts:
@@ -116,19 +118,29 @@ def view_of(store: Store, record: SheetRecord, fill: FillView | None) -> SheetVi
         for number, question in enumerate(record.questions)
     ]
     rows = columns[0].cells.total  # a removed entity's rows are gone
-    return SheetView(record.id, record.name, rows, record.updated_at, counts(names), columns, fill)
+    about = record.id, record.name, rows, record.updated_at, has_file(store, record.id)
+    return SheetView(*about, counts(names), columns, fill)
 
 
 def page_of(store: Store, record: SheetRecord, query: RowQuery, page: int, size: int) -> TablePage:
     """A page beyond the last is the last."""
-    names, total = question_names(record), count_rows(store, query)
+    names, (positions, total) = question_names(record), find_rows(store, query, page, size)
     page = min(page, pages := max(ceil(total / size), 1))
-    positions = find_rows(store, query, start := (page - 1) * size, start + size)
+    stored = rows_at(store, record.id, positions)
+    known = store.get(CandidatesRecord, {row.entity_id for row, _ in stored})
+    bearers = Counter({key: len(each.candidates) for key, each in known.items()})
     rows = [
-        TableRow(r.position, r.entity_id, r.name, r.context, [table_cell(cells[n]) for n in names])
-        for r, cells in rows_at(store, record.id, positions)
+        TableRow(
+            row.position,
+            row.entity_id,
+            row.name,
+            row.context,
+            bearers[row.entity_id],
+            [table_cell(cells[name]) for name in names],
+        )
+        for row, cells in stored
     ]
-    return TablePage(total, page, pages, start + 1, rows)
+    return TablePage(total, page, pages, (page - 1) * size + 1, rows)
 
 
 def table_cell(cell: CellRecord) -> TableCell:
