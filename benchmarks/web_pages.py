@@ -68,7 +68,7 @@ def compare(
 
 
 def with_sheet(folder: Path, rows: int) -> Path:
-    """Its cells are written without a crawl: 15% are not found, and a quarter of the rest unsure."""
+    """Written without a crawl. 15% of its cells are not found, and a quarter of the rest unsure."""
     if (path := folder / f"sheet-{rows}.db").exists():
         return path
     rng = random.Random(0)
@@ -133,9 +133,10 @@ def views_of(app: str) -> dict[str, str]:
         "Sorted by a column, descending": f"{sheet}?sort=-value.1",
         "Filtered by name": f"{sheet}?name=nd",
         "Not found, in any column": f"{sheet}?status=not+found",
-        "One column's found cells, by confidence": f"{sheet}?column=1&status=found&sort=confidence.1",
+        "Found in one column, by confidence": f"{sheet}?column=1&status=found&sort=confidence.1",
         "Sure in any column, sorted by one": f"{sheet}?confidence=0.8-1&sort=value.2",
-        "Gaps and doubts first": f"{sheet}?confidence=0-0.8&sort=confidence",
+        "All rows, the least sure first": f"{sheet}?sort=confidence",
+        "Gaps and doubts": f"{sheet}?confidence=0-0.8&sort=confidence",
         "The last page of those": f"{sheet}?confidence=0-0.8&sort=confidence&page=1000000",
     }
 

@@ -45,7 +45,7 @@ class RowsPipeline:
                 await crawler.signals.send_catch_log_async(
                     signals.item_scraped, item=item, response=None, spider=crawler.spider
                 )
-            counts = count_cells(store, run.sheet.id)
+            counts = count_cells(store, run.sheet.id, run.questions)
             for status, count in totals(counts).items():
                 crawler.stats.set_value(f"l2q/cells/{status.replace(' ', '_')}", count)
             logger.info("The sheet's cells:\n%s", column_table(run.sheet, run.extractor, counts))

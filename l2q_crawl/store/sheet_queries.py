@@ -1,15 +1,14 @@
 """Filtering, sorting and counting a stored sheet's rows. Indexes spare reading the cells."""
 
-import heapq
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, Executable, Text, and_, cast, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Text, and_, cast, func, select, true
 
 from l2q_crawl.store import schema
 from l2q_crawl.store.sheets import sort_key
@@ -17,6 +16,8 @@ from l2q_crawl.store.store import Store
 
 Order = Literal["position", "name", "value", "status", "confidence"]
 _CELLS, _ROWS = schema.cells.c, schema.sheet_rows.c
+_STEPS, _POSITIONS = 10**9, 10**6  # a confidence and a position make one number that sorts by both
+_BATCH = 250  # rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,21 +55,16 @@ def find_rows(store: Store, query: RowQuery, page: int = 1, size: int | None = N
     """
     with store.database.transaction("read") as connection:
         chosen = _chosen(connection, query)
-        total = int(np.count_nonzero(chosen))
-        size = size or max(total, 1)
-        start = min(page - 1, max(total - 1, 0) // size) * size
-        if not total:
+        if not (total := len(chosen)):
             return FoundRows([], 0)
-        if query.order == "position":
-            ordered = np.flatnonzero(chosen)[:: -1 if query.descending else 1]
-            return FoundRows(ordered[start : start + size].tolist(), total)
-        with ExitStack() as results:
-            rows = [results.enter_context(connection.execute(s)) for s in _orders(query)]
-            merged = (
-                chain(*rows) if query.by or query.order == "name" else heapq.merge(*rows, key=tuple)
-            )
-            positions = _first_of((row[-1] for row in merged), chosen, min(start + size, total))
-        return FoundRows(positions[start:], total)
+        size = size or total
+        start = min(page - 1, (total - 1) // size) * size
+        if query.by or query.order == "name":
+            wanted = set(chosen.tolist())
+            with closing(_in_order(connection, query)) as ordered:
+                matching = filter(wanted.__contains__, ordered)
+                return FoundRows(list(islice(matching, start, min(start + size, total))), total)
+    return FoundRows(chosen[start : start + size].tolist(), total)
 
 
 def count_between(
@@ -81,52 +77,48 @@ def count_between(
         return dict(connection.execute(statement.group_by(_CELLS.question)).all())
 
 
-def _chosen(connection: Connection, query: RowQuery) -> NDArray[np.bool_]:
-    """By position. A database is several times slower to make a set of so many numbers."""
+def _chosen(connection: Connection, query: RowQuery) -> NDArray[Any]:
+    """The positions that match, by position or by any column's confidence.
 
-    def positions(column: ColumnElement[int], *conditions: ColumnElement[bool]) -> NDArray[Any]:
-        listed = select(func.aggregate_strings(cast(column, Text), " ")).where(*conditions)
-        return np.fromstring(connection.scalar(listed) or "", int, sep=" ")
+    They come as one text, since a database is several times slower to group or send so many rows.
+    """
 
-    found = []
-    if matching := _matching(query):
-        found.append(positions(_CELLS.position, _in_columns(query), *matching))
-    if query.name or not matching:
-        named = (
-            [_ROWS.sort_key.contains(sort_key(query.name), autoescape=True)] if query.name else []
+    def numbers(number: ColumnElement[int], *conditions: ColumnElement[bool]) -> NDArray[Any]:
+        listed = select(func.aggregate_strings(cast(number, Text), " ")).where(*conditions)
+        return np.fromstring(connection.scalar(listed) or "", np.int64, sep=" ")
+
+    in_sheet, matching = _ROWS.sheet_id == query.sheet_id, _matching(query)
+    if query.order == "confidence" and not query.by:
+        key = 1 - _CELLS.confidence if query.descending else _CELLS.confidence
+        code = cast(key * _STEPS, BigInteger) * _POSITIONS + _CELLS.position
+        positions = np.sort(numbers(code, _in_columns(query), *matching)) % _POSITIONS
+        chosen: NDArray[Any] = positions[np.sort(np.unique(positions, return_index=True)[1])]
+    else:
+        positions = (
+            numbers(_CELLS.position, _in_columns(query), *matching)
+            if matching
+            else numbers(_ROWS.position, in_sheet)
         )
-        found.append(positions(_ROWS.position, _ROWS.sheet_id == query.sheet_id, *named))
-    length = max(each.max(initial=0) for each in found) + 1
-    return np.all([np.bincount(each, minlength=length) for each in found], axis=0)
+        chosen = np.flatnonzero(np.bincount(positions))[:: -1 if query.descending else 1]
+    if query.name:
+        named = _ROWS.sort_key.contains(sort_key(query.name), autoescape=True)
+        chosen = chosen[np.isin(chosen, numbers(_ROWS.position, in_sheet, named))]
+    return chosen
 
 
-def _orders(query: RowQuery) -> list[Executable]:
-    """Each gives positions last, and is read from an index only as far as it is needed."""
-
-    def ordered(key: ColumnElement[Any], position: ColumnElement[int]) -> Any:
-        return select(position).order_by(key.desc() if query.descending else key, position)
-
-    if query.order == "name":
-        return [ordered(_ROWS.sort_key, _ROWS.position).where(_ROWS.sheet_id == query.sheet_id)]
-    key = _CELLS[query.order.replace("value", "sort_key")]
-    cells = ordered(key, _CELLS.position).where(_CELLS.sheet_id == query.sheet_id)
-    if not query.by:
-        keyed = cells.with_only_columns(-key if query.descending else key, _CELLS.position)
-        return [keyed.where(_CELLS.question == q, *_matching(query)) for q in query.questions]
-    column = cells.where(_CELLS.question == query.by)
-    return [column.where(key > ""), column.where(key == "")] if query.order == "value" else [column]
-
-
-def _first_of(positions: Iterable[int], chosen: NDArray[np.bool_], count: int) -> list[int]:
-    """Without repeats."""
-    wanted, first = set(np.flatnonzero(chosen).tolist()), []
-    for position in positions:
-        if position in wanted:
-            wanted.remove(position)
-            first.append(position)
-            if len(first) == count:
-                break
-    return first
+def _in_order(connection: Connection, query: RowQuery) -> Generator[int, None, None]:
+    """All positions, by name or by one column. An index is read only as far as they are taken."""
+    table = _CELLS if query.by else _ROWS
+    key = table["sort_key" if query.order in ("name", "value") else query.order]
+    ordered = select(table.position).where(table.sheet_id == query.sheet_id)
+    ordered = ordered.order_by(key.desc() if query.descending else key, table.position)
+    if query.by:
+        ordered = ordered.where(_CELLS.question == query.by)
+    parts = [key > "", key == ""] if query.order == "value" else [true()]
+    for part in parts:
+        with connection.execute(ordered.where(part)) as result:
+            for batch in result.scalars().partitions(_BATCH):
+                yield from batch
 
 
 def _in_columns(query: RowQuery) -> ColumnElement[bool]:

@@ -87,7 +87,7 @@ def count_cells(
         counts = Counter({(name, status): n for name, status, n in connection.execute(statement)})
     for name in questions:
         counts[name, "found"] = rows - sum(counts[name, status] for status in counted)
-    return counts
+    return +counts
 
 
 def has_file(store: Store, sheet_id: str) -> bool:

@@ -134,7 +134,7 @@ def test_a_fill_outlives_the_server_and_is_stopped_carried_on_and_removed(
 
         wanted = [[shop.phone, shop.fax] for shop in listed]
         assert values(app, sheet, "sort=-value.1&status=found&confidence=0.5-1") == wanted[::-1]
-        assert values(app, sheet, "name=bram") == [wanted[1]]
+        assert values(app, sheet, "name=bram&sort=-confidence") == [wanted[1]]
         assert web.queries.count(listed[0].name) == 1
         assert [r["fax"] for r in csv_rows(app.get(f"{path}/download.csv"))] == [
             shop.fax for shop in listed
