@@ -19,11 +19,13 @@ from unittest.mock import patch
 import numpy as np
 
 from l2q_crawl.answers.extractor import Extractor
+from l2q_crawl.answers.lexicon import Phrases
 from l2q_crawl.answers.questions import LEAST_CONFIDENCE, Question, Row
 from l2q_crawl.aspects.sequence.chains import Chains
 from l2q_crawl.filling.pages import pages_of_row
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
+from l2q_crawl.text.language import ENGLISH
 
 Gold = Mapping[str, Sequence[str]]
 
@@ -34,6 +36,7 @@ def _unchained(sizes: Sequence[int]) -> Chains:
 
 NO_CONSTRAINTS: dict[str, Any] = {"training.grounded": lambda *_, **__: []}
 NO_CHAIN = {"training.chains_of": _unchained, "scoring.chains_of": _unchained}
+NO_CONCEPTS = {"columns.concept_phrases": lambda: Phrases([], ENGLISH)}
 # Whether it is fitted, whether it has the examples, and what is taken out.
 VARIANTS: dict[str, tuple[bool, bool, dict[str, Any]]] = {
     "The wording alone": (False, False, {}),
@@ -41,6 +44,7 @@ VARIANTS: dict[str, tuple[bool, bool, dict[str, Any]]] = {
     "Examples, each mention on its own": (True, True, NO_CHAIN | NO_CONSTRAINTS),
     "Examples and the CRF": (True, True, NO_CONSTRAINTS),
     "Examples, the CRF and constraints": (True, True, {}),
+    "The same, without the lexicon's synonyms": (True, True, NO_CONCEPTS),
 }
 
 
