@@ -17,6 +17,7 @@ from l2q_crawl.identity.names import site_of
 # The probabilities. Examples cannot tell them, since each gives one of its row's right values.
 ONE_VALUE_A_ROW, SITES_AGREE, SITE_IS_CONSISTENT = 0.7, 0.7, 0.6
 _LEAST_CHANCE = 0.05  # of a mention whose pairs are evaluated
+_FEWEST_ROWS = 10  # that show a site's layout, or that sites agree
 _CLEAR = 0.7
 _MOST_IN_GROUP = 300
 
@@ -40,7 +41,9 @@ def grounded(sample: Sample, chances: Floats, *, several: bool) -> list[Instance
     likely = likely[np.argsort(-chances[likely], kind="stable")]
     sites = sample.numbered(lambda mention: site_of(mention.url))
     layouts = sample.numbered(lambda mention: mention.layout)
-    in_row, on_site = _pairs(likely, sample.rows), _pairs(likely, sites)
+    rows_of_site = np.bincount(np.unique(np.column_stack([sites, sample.rows]), axis=0)[:, 0])
+    has_layout = rows_of_site[sites[likely]] >= _FEWEST_ROWS
+    in_row, on_site = _pairs(likely, sample.rows), _pairs(likely[has_layout], sites)
     same_site = np.equal(*sites[in_row])
     constraints = [(on_site[:, np.not_equal(*sample.rows[on_site])], layouts, SITE_IS_CONSISTENT)]
     if not several and _has_one_value(sample, chances, sites):
@@ -62,7 +65,7 @@ def _has_one_value(sample: Sample, chances: Floats, sites: Ints) -> bool:
         _, values, stating = clear[clear[:, 0] == row].T
         if (count := len(set(stating))) > 1:
             agreed.append(np.bincount(values).max() >= SITES_AGREE * count)
-    return not agreed or np.mean(agreed).item() >= ONE_VALUE_A_ROW
+    return len(agreed) >= _FEWEST_ROWS and np.mean(agreed).item() >= ONE_VALUE_A_ROW
 
 
 def _instances(pairs: Ints, equal: Ints, probability: float) -> Instances:

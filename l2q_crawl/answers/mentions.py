@@ -31,6 +31,10 @@ _TENSE = regex.compile(
     r"|am|is|are|current(?:ly)?|now|present(?:ly)?|since|works|serves|holds)\b|['’]m\b"
 )
 _DIGIT, _LOWER, _UPPER = map(regex.compile, (r"\d", r"\p{Ll}+", r"\p{Lu}+"))
+_UNREAL = regex.compile(
+    r"\b(?:(?:should|might|could) (?:get|win|receive|become|have)|(?:hopes?|plans?|wants?) to"
+    r"|(?:nominat|shortlist)\w+ for|finalist for)\b[^,;.\n]*$"
+)
 _OPENING = 150  # words
 _WORDS_AROUND = 60  # characters on either side of a value whose words are its features
 _WELL_CUED, _SAID = 0.6, 0.7
@@ -60,6 +64,7 @@ class Evidence(NamedTuple):
     aside: float
     early: float
     later: float  # the log of the number of well-cued other values above it
+    unreal: float  # it is only wished or proposed
     past: float  # where the present is asked for
     present: float
     wrong_end: float  # of a period
@@ -195,6 +200,7 @@ class ReadPage:
             aside=place is Place.ASIDE,
             early=exp(-page.position(value.start) / _OPENING),
             later=log(1 + values_above),
+            unreal=self._is_unreal(value),
             past=tense < 0,
             present=tense > 0 and not subject.other,
             wrong_end=value.tag == (dates.RANGE_END if column.is_start else dates.RANGE_START),
@@ -246,6 +252,11 @@ class ReadPage:
 
     def _stems(self, text: str) -> list[str]:
         return ["0" if stem.isdigit() else stem for stem in stems(text, self.language)]
+
+    def _is_unreal(self, value: Value) -> bool:
+        """Whether its clause only wishes, supposes or proposes it."""
+        start = max(self.text.statement_at(value.start).start, value.start - _WORDS_AROUND)
+        return bool(_UNREAL.search(self.text.text, start, value.start))
 
     def _tense(self, value: Value) -> int:
         """1 for the present, -1 for another time, and 0 if the page does not say."""

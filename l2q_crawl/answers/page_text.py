@@ -43,7 +43,8 @@ _NO_LABEL = re.compile(
     r"(?i)(?<![\w-])\d|^no[nt]?[ -](?!of )"
 )  # a figure or a denial says too much
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_:.]")
-_ADDED_ADDRESS = re.compile(r"(?m)(?:\(|^)\S{1,99}@\S+")  # may be the target of a link
+# Where the reader may have added a link's target to the text.
+_ADDED_ADDRESS = re.compile(r"(?m)(?:\(|^)\S{1,99}@\S+|(?<= )(\S{1,99}@\S+)(?= \1)")
 
 
 class Place(StrEnum):

@@ -33,6 +33,7 @@ PRIOR = Evidence(
     aside=0.0,
     early=1.0,
     later=-1.0,
+    unreal=-5.0,
     past=-3.0,
     present=1.2,
     wrong_end=-2.5,

@@ -21,18 +21,23 @@ ALTERNATIONS, ROUNDS = 2, 25
 # An example is one right value of its row. So much of their chance is left to the others.
 # The first holds too where no page has the example, since the row's pages then contradict it.
 OTHER_ON_ITS_PAGE, OTHER_ELSEWHERE = 0.4, 0.9
+_FEWEST_CONTRADICTED = 3
 TEMPER = 2.0  # of the odds by which a value's places are weighed against its best
 
 
 def trained(column: Column, rows: Sequence[ReadRow]) -> Scorer:
     """Alternating projections: find the likely labels, and fit the CRF to them."""
-    examples = [row for row in rows if row.is_example and row.pages]
+    examples = [row for row in rows if row.given]
+    contradicted = [row for row in rows if row.is_example and row.pages and not row.given]
+    # A few may be typing errors, or newer than the pages. Many show that the column is misread.
+    if len(contradicted) >= max(len(examples), _FEWEST_CONTRADICTED):
+        examples += contradicted
     others = [row for row in rows if row.pages and not row.is_example]
     scorer = Scorer(_shared_features([*examples, *others]))
     for alternation in range(ALTERNATIONS):
         parts = [_labelled(scorer, examples)] if examples else []
         if others and (alternation or not examples):
-            parts.append(_constrained(scorer, others, column))
+            parts += _constrained(scorer, others, column)
         if parts:
             scorer = Scorer(scorer.features, fit(parts, PENALTY, ROUNDS, scorer.crf))
     return scorer
@@ -65,7 +70,8 @@ def _labelled(scorer: Scorer, rows: Sequence[ReadRow]) -> Examples:
     return _examples(scorer, rows, np.column_stack([1 - chance, chance]), 1.0)
 
 
-def _constrained(scorer: Scorer, rows: Sequence[ReadRow], column: Column) -> Examples:
+def _constrained(scorer: Scorer, rows: Sequence[ReadRow], column: Column) -> list[Examples]:
+    """The blank rows with their likely labels, unless no constraint applies to them."""
     mentions = [mention for row in rows for mention in row.mentions]
     chains = chains_of([len(page) for row in rows for page in row.pages])
     scores = scorer.scores(mentions, chains)
@@ -78,8 +84,10 @@ def _constrained(scorer: Scorer, rows: Sequence[ReadRow], column: Column) -> Exa
     )
     chances = chains.posterior(scores, scorer.transitions).marginals[:, 1]
     instances = grounded(sample, chances, several=bool(column.question.several))
+    if not instances:
+        return []
     q, _ = mean_field(scores, chains, scorer.transitions, instances, [0.0] * len(instances), True)
-    return _examples(scorer, rows, q.marginals, UNLABELLED_WEIGHT)
+    return [_examples(scorer, rows, q.marginals, UNLABELLED_WEIGHT)]
 
 
 def _examples(scorer: Scorer, rows: Sequence[ReadRow], labels: Floats, weight: float) -> Examples:

@@ -102,6 +102,8 @@ def _overlap(one: Mention, other: Mention) -> bool:
 
 def _answer(group: Sequence[Mention], confidence: float) -> Answer:
     clear = [mention for mention in group if mention.odds >= min(group[0].odds - 2, 0)]
+    # A user who follows the link finds the words on the page, but not those in its markup.
+    clear = [mention for mention in clear if not mention.evidence.in_metadata] or clear
     fullest = max(
         clear, key=lambda m: (len(m.value.key), len(m.value.key[-1]), not m.value.text.isupper())
     )

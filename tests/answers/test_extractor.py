@@ -86,6 +86,8 @@ def test_a_question_is_answered_from_its_wording_alone(question, body, value):
         ("fax", "<p>Phone: (302) 555-0141</p>"),
         ("When was she born?", "<p>Orla Venn paints. Her husband was born on 3 May 1901.</p>"),
         ("When was she born?", "<p>Mila Venn was born on 3 May 1901.</p>"),
+        ("award", "<p>She was nominated for the Alder Prize.</p>"),
+        ("Which school did she attend?", "<p>She is a lecturer at Tarn University.</p>"),
         ("phd year", "<h2>Students</h2><p>Ivo Brandt, Ph.D. 2019</p>"),
         ("What is her current job title?", "<p>She was a lecturer at Kestrel College.</p>"),
         ("phone", "<p>Shelf mark 823.912 2004, ISBN 978-0-306-40615-7</p>"),
