@@ -16,7 +16,7 @@ from l2q_crawl.store.store import Store
 
 Order = Literal["position", "name", "value", "status", "confidence"]
 _CELLS, _ROWS = schema.cells.c, schema.sheet_rows.c
-_STEPS, _POSITIONS = 10**9, 10**6  # a confidence and a position make one number that sorts by both
+_STEPS, _POSITIONS = 10**4, 10**6  # a confidence and a position make one number that sorts by both
 _BATCH = 250  # rows
 
 
@@ -91,8 +91,11 @@ def _chosen(connection: Connection, query: RowQuery) -> NDArray[Any]:
     if query.order == "confidence" and not query.by:
         key = 1 - _CELLS.confidence if query.descending else _CELLS.confidence
         code = cast(key * _STEPS, BigInteger) * _POSITIONS + _CELLS.position
-        positions = np.sort(numbers(code, _in_columns(query), *matching)) % _POSITIONS
-        chosen: NDArray[Any] = positions[np.sort(np.unique(positions, return_index=True)[1])]
+        codes = numbers(code, _in_columns(query), *matching)
+        positions, unset = codes % _POSITIONS, codes.max(initial=0) + 1
+        least = np.full(positions.max(initial=0) + 1, unset)
+        np.minimum.at(least, positions, codes)
+        chosen: NDArray[Any] = np.sort(least[least < unset]) % _POSITIONS
     else:
         positions = (
             numbers(_CELLS.position, _in_columns(query), *matching)

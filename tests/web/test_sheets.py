@@ -145,7 +145,7 @@ def test_a_fill_outlives_the_server_and_is_stopped_carried_on_and_removed(
         assert store.read(CellRecord) == store.read(SheetFileRecord) == []
 
 
-def test_a_fill_keeps_to_the_visitors_cap_and_the_days_and_names_a_refused_key(web, tmp_path):
+def test_a_fill_keeps_to_the_visitors_cap_and_the_days_and_names_its_failures(web, tmp_path):
     publish(web, listed := shops(4))
     with served(tmp_path / "new.db", *settings_for(web), "--daily-calls", 5) as app:
         sheet = waited(app, started(app, listed, most_calls=2).json())
@@ -161,6 +161,13 @@ def test_a_fill_keeps_to_the_visitors_cap_and_the_days_and_names_a_refused_key(w
         sheet = waited(app, app.post(f"/api/sheets/{sheet['id']}/fill").json())
         assert "401" in sheet["fill"]["reason"]
         assert "restart" in app.get(f"/sheets/{sheet['id']}").text
+    web.search = lambda *call: Answer(503, b"")
+    with served(tmp_path / "new.db", *settings_for(web, L2Q_RETRY_DELAY=30)) as app:
+        app.post(f"/api/sheets/{sheet['id']}/fill")
+        assert "503" in waited(app, sheet, lambda now: now["fill"]["failure"])["fill"]["failure"]
+        assert "being tried again" in app.get(f"/sheets/{sheet['id']}").text
+        sheet = waited(app, app.post(f"/api/sheets/{sheet['id']}/stop").json())
+        assert (sheet["fill"]["state"], sheet["fill"]["failure"]) == ("stopped", "")
 
 
 def test_what_cannot_be_read_or_is_too_large_is_refused_with_its_cause(web, tmp_path):
