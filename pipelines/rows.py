@@ -11,6 +11,7 @@ from typing import Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from l2q_crawl.answers.cells import row_as_json
 from l2q_crawl.crawl.components import job_of
 from l2q_crawl.errors import L2QError
 from l2q_crawl.filling.finishing import finish
@@ -22,7 +23,7 @@ logger = logging.getLogger("l2q")
 
 
 class RowsPipeline:
-    """Pipelines close before the feeds do, however the crawl ends."""
+    """Sends the rows as it closes: pipelines close before the feeds, however the crawl ends."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, self._job = crawler, job_of(crawler)
@@ -40,8 +41,7 @@ class RowsPipeline:
                 with suppress(_Stopped), _stopping_at_signals():
                     finish(run, store, self._job.config.save)
             for row, cells in filled_rows(store, run.sheet):
-                plain = {name: cell.as_json() for name, cell in cells.items()}
-                item = {"entity": row.name, "context": row.context, "cells": plain}
+                item = row_as_json(row.name, row.context, cells)
                 await crawler.signals.send_catch_log_async(
                     signals.item_scraped, item=item, response=None, spider=crawler.spider
                 )

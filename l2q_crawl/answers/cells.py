@@ -1,11 +1,11 @@
 """A sheet's cell, as `l2q fill` gives it back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from l2q_crawl.answers.questions import LEAST_CONFIDENCE, Answer, Source
+from l2q_crawl.answers.questions import LEAST_ALTERNATIVE, LEAST_CONFIDENCE, Answer, Source
 
 SEPARATOR = "; "  # between the values of a cell that has several
 
@@ -34,8 +34,13 @@ class FilledCell:
         return plain | {"status": self.status.value}
 
 
+def row_as_json(name: str, context: str, cells: Mapping[str, FilledCell]) -> dict[str, Any]:
+    """A row as a line of `l2q fill`'s JSON, or as an item of the `fill` spider."""
+    return {"entity": name, "context": context, "cells": {q: c.as_json() for q, c in cells.items()}}
+
+
 def cell_of(answers: Sequence[Answer], *, is_complete: bool = True) -> FilledCell:
-    """From what the extractor gives for one question. Several values are as sure as the least."""
+    """The cell for one question's answers. With several values, it has the lowest confidence."""
     if sure := [answer for answer in answers if answer.confidence >= LEAST_CONFIDENCE]:
         return FilledCell(
             SEPARATOR.join(answer.value for answer in sure),
@@ -45,7 +50,9 @@ def cell_of(answers: Sequence[Answer], *, is_complete: bool = True) -> FilledCel
             sure[0].alternatives,
             max(answer.model for answer in sure),
         )
-    guesses = [replace(a, alternatives=()) for a in answers[:1] if a.confidence >= 0.25]
+    guesses = [
+        replace(a, alternatives=()) for a in answers[:1] if a.confidence >= LEAST_ALTERNATIVE
+    ]
     return FilledCell(
         None, Status.NOT_FOUND if is_complete else Status.INCOMPLETE, None, (), guesses
     )

@@ -8,9 +8,10 @@ from itertools import pairwise
 from math import exp
 from typing import NamedTuple
 
-from l2q_crawl.answers.columns import Column, Term, value_type
+from l2q_crawl.answers.columns import Column, value_type
 from l2q_crawl.answers.lexicon import Phrases
 from l2q_crawl.answers.page_text import PageText
+from l2q_crawl.answers.terms import Term
 from l2q_crawl.answers.tokens import Token, spelled, stems, tokens
 from l2q_crawl.answers.values.base import Value
 from l2q_crawl.text.language import Language
@@ -91,7 +92,7 @@ class CueWords:
 
 
 class PageCues:
-    """Those of one column on one page. `values` are all of the page's candidates, in order."""
+    """Where one page has one column's words. `values` are all of its candidates, in order."""
 
     def __init__(
         self, words: CueWords, page: PageText, said: Sequence[Token], values: Sequence[Value]

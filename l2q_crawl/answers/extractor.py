@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import TypeAdapter
 
-from l2q_crawl.answers.columns import Column, column_of
+from l2q_crawl.answers.columns import column_of
 from l2q_crawl.answers.cues import CueWords
 from l2q_crawl.answers.examples import DEEPEST, ReadRow, depth_for, new_labels, usual_unit
 from l2q_crawl.answers.mentions import Mention, ReadPage
@@ -23,7 +23,6 @@ from l2q_crawl.text.language import ENGLISH, Language
 
 _DEPTH, _DEPTH_OF_SEVERAL = 20, 300  # how many of a page's candidates are scored in full
 _DEEPEST_UNLABELLED = 40
-_MOST_EXAMPLES = 100  # of one column, that tell its type
 
 
 class Extractor:
@@ -50,7 +49,7 @@ class Extractor:
         examples: dict[str, list[str]] = {question.name: [] for question in questions}
         for row in given:
             for name in row.keys() & examples.keys():
-                if row[name] and len(examples[name]) < _MOST_EXAMPLES:
+                if row[name]:
                     examples[name].append(row[name])
         self.language = language
         self.columns = {q.name: column_of(q, examples[q.name], language) for q in questions}
@@ -145,7 +144,7 @@ class Extractor:
 
     def _read_row(self, row: Row, depths: Mapping[str, int]) -> dict[str, ReadRow]:
         """For each of these columns, so many mentions of each page."""
-        keys = {name: _keys(row.given.get(name, ""), self.columns[name]) for name in depths}
+        keys = {name: self.columns[name].keys_in(row.given.get(name, "")) for name in depths}
         pages: dict[str, list[list[Mention]]] = {name: [] for name in depths}
         for page in self._read(row.entity, row.pages) if depths else ():
             for name, depth in depths.items():
@@ -154,7 +153,7 @@ class Extractor:
         read = {}
         for name, found in pages.items():
             mentions = [mention for page in found for mention in page]
-            given = (m for m in mentions if _is_among(m.value.key, keys[name], self.columns[name]))
+            given = (m for m in mentions if self.columns[name].is_among(m.value.key, keys[name]))
             read[name] = ReadRow(found, frozenset(given), is_example=bool(keys[name]))
         return read
 
@@ -178,13 +177,5 @@ class Extractor:
         """The page's best mentions by general odds, and those of given values, in reading order."""
         column, candidates = self.columns[name], list(page.candidates(self._words[name]))
         order = np.argsort(-prior_odds([evidence for _, evidence in candidates]), kind="stable")
-        of_given = [n for n in order if given and _is_among(candidates[n][0].key, given, column)]
+        of_given = [n for n in order if given and column.is_among(candidates[n][0].key, given)]
         return [page.mention(*candidates[n]) for n in sorted({*order[:depth], *of_given[:_DEPTH]})]
-
-
-def _keys(given: str, column: Column) -> list[Key]:
-    return list(filter(None, map(column.values.key_of, column.parts_of(given)))) if given else []
-
-
-def _is_among(key: Key, given: Sequence[Key], column: Column) -> bool:
-    return any(column.values.same(key, other) for other in given)

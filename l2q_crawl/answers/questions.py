@@ -15,7 +15,8 @@ TYPES = (
     *("yes/no", "choice", "text"),
 )
 LEAST_CONFIDENCE = 0.5  # below which a cell stays blank
-SURE = 0.8  # from which no further call is made for it
+LEAST_ALTERNATIVE = 0.25  # below which a value is not even listed as an alternative
+SURE = 0.8  # from which no further call is made for a cell
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def _shared_features(rows: Sequence[ReadRow]) -> dict[str, int]:
 
 
 def _labelled(scorer: Scorer, rows: Sequence[ReadRow]) -> Examples:
-    """A value may stand in several places, and not each states the answer: a year, say."""
+    """The examples, with soft labels: a given year, say, is not the answer wherever it stands."""
     labels = []
     for row in rows:
         odds = [scorer.odds(page) for page in row.pages]

@@ -6,7 +6,7 @@ from math import exp, log1p
 
 from l2q_crawl.answers.columns import Column
 from l2q_crawl.answers.mentions import Mention
-from l2q_crawl.answers.questions import Answer, Source
+from l2q_crawl.answers.questions import LEAST_ALTERNATIVE, Answer, Source
 from l2q_crawl.answers.values.base import Key
 from l2q_crawl.identity.names import site_of
 from l2q_crawl.text.words import words
@@ -15,7 +15,6 @@ from l2q_crawl.text.words import words
 OTHER_SITES, SAME_SITE = 1.5, 0.5
 RIVALRY = 0.5  # how much the odds of a row's other values count against one
 _LEAST_ODDS = -4.0
-_LEAST_ALTERNATIVE = 0.25
 _MOST_CONFIDENCE = 0.99
 _MOST_SOURCES, _MOST_ALTERNATIVES = 5, 3
 _COPIED_WORDS = 8  # a shorter statement is the same on two sites by chance
@@ -51,7 +50,7 @@ def answers_of(mentions: Iterable[Mention], column: Column) -> list[Answer]:
     answers = [vote.answer for vote in votes_of(mentions, column)]
     if column.question.several or not answers:
         return answers
-    others = [answer for answer in answers[1:] if answer.confidence >= _LEAST_ALTERNATIVE]
+    others = [answer for answer in answers[1:] if answer.confidence >= LEAST_ALTERNATIVE]
     return [replace(answers[0], alternatives=others[:_MOST_ALTERNATIVES])]
 
 
@@ -96,8 +95,7 @@ def _independent(group: Sequence[Mention]) -> list[Mention]:
 
 def _overlap(one: Mention, other: Mention) -> bool:
     """Whether they are two readings of one place, and no rivals."""
-    first, second = one.value, other.value
-    return one.url == other.url and first.start < second.end and second.start < first.end
+    return one.url == other.url and one.value.overlaps(other.value)
 
 
 def _answer(group: Sequence[Mention], confidence: float) -> Answer:

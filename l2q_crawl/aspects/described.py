@@ -65,7 +65,7 @@ class DescribedClassifier:
         evidence, site = self._evidence(document, entity), self._sites.of(entity)
         if not site.is_new(evidence.key) or not evidence.passages:
             return
-        site.note(evidence.key, evidence.blocks, document.links, evidence.subject)
+        site.note(evidence.key, evidence.title_parts, document.links, evidence.subject)
         lessons = [
             [_chance(SHARPNESS * (max(odds) - MARGIN)) for odds in given]
             for _, given in evidence.passages

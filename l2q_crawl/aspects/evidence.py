@@ -63,7 +63,7 @@ class Evidence:
     key: int  # tells the page from the entity's others
     subject: Strengths  # what the page is about as a whole
     names: set[str]  # the stems of its short labels; "/" for a home page
-    blocks: list[str]  # the parts of its title, which may be the site's and not its own
+    title_parts: list[str]  # some may be the site's and not its own
     passages: list[tuple[Passage, list[Odds]]]
 
 
@@ -78,11 +78,11 @@ class EvidenceReader:
     mentions: Mentions
 
     def read(self, document: Document) -> Evidence:
-        origin, blocks = document.origin, outline.title_parts(document.title)
+        origin, parts = document.origin, outline.title_parts(document.title)
         key, steps = hash(origin.url or document.text), outline.address_steps(origin.url)
         is_home = bool(origin.url) and not steps
         is_own = origin.own_site or is_home or self._looks_like_own_site(document)
-        titles = [part for part in blocks if not (is_own and self.site.recurs(part, key))]
+        titles = [part for part in parts if not (is_own and self.site.recurs(part, key))]
         labels = [*titles, origin.link_text, *steps[-1:]]
         sections = self._sections(document)
         # A home page's labels name the whole site.
@@ -103,7 +103,7 @@ class EvidenceReader:
                 passages.append((passage, odds))
             before += section.length
         names = {"/"} if is_home else self._names(labels)
-        return Evidence(key, subject, names, blocks, passages)
+        return Evidence(key, subject, names, parts, passages)
 
     def _mention(self, document: Document, passage: Passage) -> Mention:
         return max(self.mentions.within(document.paragraphs[n].text) for n in passage.paragraphs)

@@ -16,28 +16,28 @@ class SiteMemory:
 
     def __init__(self) -> None:
         self._pages: set[int] = set()
-        self._blocks: dict[int, int] = {}  # the key of the first page with each
+        self._title_parts: dict[int, int] = {}  # the key of the first page with each
         self._links: dict[int, Strengths] = {}
 
     def is_new(self, page: int) -> bool:
         return page not in self._pages
 
-    def recurs(self, block: str, page: int) -> bool:
+    def recurs(self, part: str, page: int) -> bool:
         """Whether another page had this part in its title."""
-        return self._blocks.get(hash(block), page) != page
+        return self._title_parts.get(hash(part), page) != page
 
     def subject_around(self, origin: Origin) -> Strengths | None:
         """The subject of the page in whose text the followed link stood. None if in a menu."""
         return self._links.get(hash((origin.link_text, origin.link_heading)))
 
     def note(
-        self, page: int, blocks: Iterable[str], links: Iterable[Link], subject: Strengths
+        self, page: int, title_parts: Iterable[str], links: Iterable[Link], subject: Strengths
     ) -> None:
         if len(self._pages) < MOST_ENTRIES:
             self._pages.add(page)
-        for block in blocks:
-            if len(self._blocks) < MOST_ENTRIES:
-                self._blocks.setdefault(hash(block), page)
+        for part in title_parts:
+            if len(self._title_parts) < MOST_ENTRIES:
+                self._title_parts.setdefault(hash(part), page)
         for link in links:
             if not link.in_menu and len(self._links) < MOST_ENTRIES:
                 self._links.setdefault(hash((link.text, link.heading)), subject)

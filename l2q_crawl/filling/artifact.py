@@ -19,7 +19,7 @@ def save_artifact(path: Path, extractor: dict[str, Any], moves: dict[str, Any]) 
 
 
 def load_artifact(path: Path) -> dict[str, Any]:
-    """Raises `ArtifactError` unless all of it can be used."""
+    """What `save_artifact` wrote. Raises `ArtifactError` unless all of it can be used."""
     with reading_artifact(path) as archive:
         if SHEET_CONTENT not in archive.namelist():
             raise ArtifactError(

@@ -19,7 +19,7 @@ from l2q_crawl.text.language import Language
 
 MOST_EXAMPLES = 20  # of one column that are harvested for their own sake
 MOST_ROWS = 80  # in a sample
-_MOST_WITH_VALUES = 60  # of those; the others teach where sources agree
+_MOST_WITH_VALUES = 60  # rows of a sample; the others teach where sources agree
 
 
 def examples_of(sheet: SheetContent) -> dict[int, dict[str, str]]:
@@ -37,12 +37,12 @@ def examples_of(sheet: SheetContent) -> dict[int, dict[str, str]]:
 
 
 def unfitted(sheet: SheetContent) -> Extractor:
-    """With the types that the given values tell, and what the artifact knows."""
+    """An extractor with the types that the given values tell, and what the artifact knows."""
     return _with_saved(_plain(sheet, sheet.questions), _saved_columns(sheet), sheet)
 
 
 def fitted(store: Store, sheet: SheetContent) -> Extractor:
-    """The same for the same sheet and pages, in whatever order those were harvested.
+    """An extractor fitted to the stored pages, whatever the order in which they were harvested.
 
     A column of the artifact is learned anew if that gets more of the given values right.
     """
@@ -115,9 +115,8 @@ def _misses(extractor: Extractor, rows: Sequence[Row], names: Collection[str]) -
 
 def _share_a_value(found: str, given: str, column: Column) -> bool:
     """Whether two cells have a value in common."""
-    values = column.values
-    ours, theirs = (list(map(values.key_of, column.parts_of(cell))) for cell in (found, given))
-    return any(one and other and values.same(one, other) for one in ours for other in theirs)
+    given_keys = column.keys_in(given)
+    return any(column.is_among(key, given_keys) for key in column.keys_in(found))
 
 
 def _example_counts(sheet: SheetContent) -> Counter[str]:

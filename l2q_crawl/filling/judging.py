@@ -46,7 +46,7 @@ def cells_of_row(
     model: ModelReader | None = None,
     blank: Iterable[str] = (),
 ) -> Mapping[str, FilledCell]:
-    """The model is asked for those of the `blank` cells that are unsure."""
+    """A row's cells from its stored pages. The model is asked for the unsure `blank` ones."""
     entity = row.as_entity()
     read = Row(entity, pages_of_row(store, row.entity_id, entity))
     answers: dict[str, Sequence[Answer]] = dict(extractor.answers(read))

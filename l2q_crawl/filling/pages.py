@@ -13,7 +13,7 @@ from l2q_crawl.text.entities import Entity
 
 
 def pages_of_row(store: Store, entity_id: str, entity: Entity) -> dict[str, Document]:
-    """All that were accepted as the entity's, and the snippets of those that could not be read.
+    """The pages accepted as the entity's, and the snippets of those that could not be read.
 
     Statements that a user has reported as wrong are left out.
     """

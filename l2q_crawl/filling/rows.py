@@ -29,15 +29,16 @@ class Reading:
 class RowCall:
     backend: object
     move: Move
-    has_site: bool  # before it
+    has_site: bool  # the entity's own site had been read before this call
     pages: frozenset[str]  # those that the row had before it
 
 
 @dataclass(eq=False)
 class OpenRow:
-    """The extractor reads a page once, and only when a cell or a verdict is asked for.
+    """A row that is being harvested.
 
-    A page is known by its URL after redirects.
+    The extractor reads a page once, and only when a cell or a verdict is asked for. A page is
+    known by its URL after redirects.
     """
 
     entity: Entity
@@ -55,7 +56,7 @@ class OpenRow:
 
     @property
     def extractor(self) -> Extractor:
-        """One for all of its pages, so that their odds can be compared."""
+        """The same one for all of the row's pages, so that their odds can be compared."""
         self._extractor = self._extractor or self.get_extractor()
         return self._extractor
 
@@ -74,9 +75,8 @@ class OpenRow:
 
     def states_example(self, question: str, mention: Mention) -> bool:
         column = self.extractor.columns[question]
-        keys = map(column.values.key_of, column.parts_of(self.examples[question]))
-        return mention.odds > _LEAST_ODDS and any(
-            key and column.values.same(mention.value.key, key) for key in keys
+        return mention.odds > _LEAST_ODDS and column.is_among(
+            mention.value.key, column.keys_in(self.examples[question])
         )
 
     def open_questions(self) -> list[str]:

@@ -26,12 +26,14 @@ _MOST_REPLAYED = 30  # stored rows that are read again, to learn what their call
 
 
 class SheetRun:
-    """It is also the run's relevance model: a paragraph with a likely mention is relevant.
+    """The state that a sheet's rows share during a run.
+
+    It is also the run's relevance model: a paragraph with a likely mention is relevant.
 
     Attributes:
         entities: Those to harvest, the examples first. A row with nothing blank is among them only
             if it is an example.
-        extractor: That of the first rows, and afterwards the one that was fitted to them.
+        extractor: An unfitted one for the first rows, and then the one that was fitted to them.
         model: The language model that the last pass asks, if the user has named one.
     """
 
@@ -86,7 +88,7 @@ class SheetRun:
         return row
 
     def chance(self, situation: Situation, words: Words) -> float:
-        """That a call with a column's words fills its cell."""
+        """The chance that a call with a column's words fills its cell."""
         self._learn_from_replayed()
         return self._yields.chance(situation, " ".join(words).casefold(), self._started)
 
@@ -125,7 +127,7 @@ class SheetRun:
         return self.extractor
 
     def _stems(self, text: str) -> list[str]:
-        """Also of its words run together, as an address has them."""
+        """The stems of its words, and of them run together as in a web address."""
         return stems_of([text, "".join(self.language.words(text))], self.language)
 
     # The relevance model

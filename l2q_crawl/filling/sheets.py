@@ -56,7 +56,7 @@ def content_of(
     language: str = "en",
     learned: Mapping[str, Any] | None = None,
 ) -> SheetContent:
-    """From each row's entity and given values. An entity that recurs is taken as first spelled."""
+    """A sheet of these entities and given values. A repeated entity keeps its first spelling."""
     names, first, given_rows = [q.name for q in questions], dict[str, Entity](), []
     keys = []
     for entity, given in rows:
@@ -120,7 +120,7 @@ def _cell(
 
 
 def load_sheet(store: Store, sheet_id: str) -> SheetContent:
-    """With the values that were accepted or corrected in the store as given ones."""
+    """A stored sheet, whose accepted and corrected values count as given."""
     if (record := store.get(SheetRecord, [sheet_id]).get(sheet_id)) is None:
         raise ConfigError(f"{store.name} has no sheet {sheet_id}")
     rows = [
@@ -136,7 +136,7 @@ def load_sheet(store: Store, sheet_id: str) -> SheetContent:
 
 
 def with_reviews(store: Store, sheet: SheetContent) -> SheetContent:
-    """With the user's word on its stored cells, unless the sheet itself now gives another value."""
+    """The sheet with the stored reviews of its cells, unless it now gives another value."""
     reviews = defaultdict[str, list[CellRecord]](list)
     for cell in reviewed_cells(store, sheet.id):
         reviews[cell.entity_id].append(cell)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import regex
 
-from l2q_crawl.answers.columns import Column, is_telling
+from l2q_crawl.answers.columns import Column
+from l2q_crawl.answers.terms import is_telling
 from l2q_crawl.text.language import Language
 
 MOST_WORDS = 4  # that follow the name and context in a query

@@ -43,7 +43,7 @@ class MoveYields(BaseModel):
     links: dict[str, tuple[NonNegativeFloat, dict[str, NonNegativeFloat]]] = {}  # by template
 
     def chance(self, situation: Situation, words: str, rows: int) -> float:
-        """That a call with a column's words fills its cell, after so many rows of this run."""
+        """The chance that a call with a column's words fills its cell, after so many rows."""
         promised, paid = self.words.get(words, (0, 0))
         return min(self._chance_in(situation, rows) * (paid + 1) / (promised + 1), 1)
 

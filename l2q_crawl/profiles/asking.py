@@ -20,7 +20,7 @@ from l2q_crawl.answers.values.periods import PERIOD, dated
 from l2q_crawl.answers.values.titles import CITED
 from l2q_crawl.answers.voting import Vote, votes_of
 from l2q_crawl.identity.names import Name
-from l2q_crawl.profiles.entries import Entries, Entry, overlap
+from l2q_crawl.profiles.entries import Entries, Entry
 from l2q_crawl.profiles.facts import Mention
 from l2q_crawl.profiles.question_sets import Ask, Part, QuestionSet
 from l2q_crawl.profiles.ties import Ties
@@ -121,7 +121,7 @@ class _AskedPage:
         return Entries(self._page.text)
 
     def _is_taken(self, value: Value) -> bool:
-        return any(overlap(value, other) for other in self._taken)
+        return any(value.overlaps(other) for other in self._taken)
 
     def _is_worded(self, ask: Ask, value: Value, entry: Entry) -> bool:
         start, end = entry.span
@@ -144,7 +144,7 @@ class _AskedPage:
         for part in ask.parts:
             near = (v for v in self._answers(part) if abs(v.start - value.start) < _FURTHEST_PART)
             free = [
-                v for v in near if not any(overlap(v, p) for p in (*parts.values(), *self._taken))
+                v for v in near if not any(v.overlaps(p) for p in (*parts.values(), *self._taken))
             ]
             if part.joined:
                 link = regex.compile(rf"(?: degree)? (?:{'|'.join(part.joined)}) ")

@@ -57,7 +57,7 @@ class Entries:
         It is looked for in the value's line, and then in the short lines around it.
         """
         entry, line = self.at(value), self._line(value)
-        parts = [p for p in parts if entry.block.holds(p) and not overlap(p, value)]
+        parts = [p for p in parts if entry.block.holds(p) and not p.overlaps(value)]
         own = entry.span if entry.is_prose else line
         found = self._nearest(value, peers, parts, own, entry.is_prose)
         if entry.is_prose or (found and found.fit >= _LEAST_FIT):
@@ -87,7 +87,7 @@ class Entries:
     ) -> Value | None:
         fits = {p: self._fit(value, p, is_prose) for p in parts if within.holds(p)}
         parts = [part for part, fit in fits.items() if fit >= _LEAST_FIT]
-        peers = [peer for peer in peers if within.holds(peer) and not overlap(peer, value)]
+        peers = [peer for peer in peers if within.holds(peer) and not peer.overlaps(value)]
         if not parts:
             return None
         first = max((peer.end for peer in peers if peer.end <= value.start), default=within.start)
@@ -132,10 +132,6 @@ class Entries:
     def _line(self, value: Value) -> Span:
         start = self._text.rfind("\n", 0, value.start) + 1
         return Span(start, self._text.find("\n", value.start))
-
-
-def overlap(one: Value, other: Value) -> bool:
-    return one.start < other.end and other.start < one.end
 
 
 def _is_short(line: Span) -> bool:

@@ -11,8 +11,7 @@ from l2q_crawl.answers.values.base import Value
 from l2q_crawl.answers.values.names import Person
 from l2q_crawl.answers.values.titles import CITED
 from l2q_crawl.identity.names import Name
-from l2q_crawl.identity.spelling import plain
-from l2q_crawl.profiles.entries import Entry, overlap
+from l2q_crawl.profiles.entries import Entry
 from l2q_crawl.profiles.name_matching import spells
 from l2q_crawl.text.words import words
 
@@ -31,7 +30,7 @@ _PERSON_FIT = 0.7
 
 
 class Ties:
-    """Those of one page."""
+    """The ties between one page's values and the entity."""
 
     def __init__(self, page: ReadPage, name: Name) -> None:
         self._page, self._name, self._text = page, name, page.text.text
@@ -65,7 +64,7 @@ class Ties:
         return {"own": self._is_own}[tie]
 
     def is_strangers(self, mention: Mention, entry: Entry, parts: Iterable[Value]) -> bool:
-        """A blank is better than a stranger's value, however often pages repeat that."""
+        """Whether it is said of someone else, which no number of sources outweighs."""
         if mention.evidence.other or mention.evidence.remote > _MOST_REMOTE:
             return True
         value, own = mention.value, [mention.value, *parts]
@@ -76,7 +75,7 @@ class Ties:
             return False  # the others are its co-authors
         first = bisect_left(self._strangers, (entry.span.start,))
         for person in self._strangers[first : bisect_left(self._strangers, (entry.span.end,))]:
-            if any(overlap(person, each) for each in own):
+            if any(person.overlaps(each) for each in own):
                 continue
             if person.end <= value.start:
                 if _APPOSITION.fullmatch(self._text, person.end, value.start):
@@ -95,7 +94,7 @@ class Ties:
         return False
 
     def _names(self, start: int, end: int) -> bool:
-        return bool(self._name.find(plain(self._text[start:end].replace("\n", " "))))
+        return self._page.subjects.names(self._text[start:end].replace("\n", " "))
 
     def _is_own_address(self, text: str) -> bool:
         user, at, host = text.lower().partition("@")

@@ -19,7 +19,6 @@ BETWEEN_SOURCES = " | "
 _MEASURES = frozenset({"number", "money"})
 _MOST_SOURCES = 5
 _LONGEST_VALUE, _LONGEST_QUOTE, _LONGEST_URL = 8_000, 1_000, 2_000
-_MOST_EXAMPLES = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +43,7 @@ def column_types(sheet: Sheet) -> dict[str, str]:
     types = {}
     for question in sheet.questions:
         given = [row.given[question.name] for row in sheet.rows if question.name in row.given]
-        types[question.name] = column_of(question, given[:_MOST_EXAMPLES], ENGLISH).question.type
+        types[question.name] = column_of(question, given, ENGLISH).question.type
     return types
 
 

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO
 
-from l2q_crawl.answers.cells import FilledCell, Status
+from l2q_crawl.answers.cells import FilledCell, Status, row_as_json
 from l2q_crawl.answers.sheets.notes import split_comment
 from l2q_crawl.answers.sheets.sheet import Sheet, SheetRow, read_earlier
 from l2q_crawl.answers.sheets.sheet_cells import SheetCells
@@ -86,9 +86,7 @@ def _check(sheet: Sheet, out: Path, inputs: Inputs) -> None:
 
 def _write_lines(sheet: Sheet, cells: _Cells, file: IO[bytes]) -> None:
     for row, filled in zip(sheet.rows, cells, strict=True):
-        line = {name: cell.as_json() for name, cell in filled.items()}
-        entity = {"entity": row.entity.name, "context": row.entity.context}
-        file.write(json_line(entity | {"cells": line}))
+        file.write(json_line(row_as_json(row.entity.name, row.entity.context, filled)))
 
 
 def _set_edits_aside(sheet: Sheet, out: Path) -> None:

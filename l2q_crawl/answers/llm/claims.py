@@ -10,13 +10,13 @@ from l2q_crawl.answers.cues import CueWords
 from l2q_crawl.answers.llm.prompts import Claim
 from l2q_crawl.answers.mentions import ReadPage
 from l2q_crawl.answers.page_text import PageText
-from l2q_crawl.answers.questions import LEAST_CONFIDENCE, SURE, Answer, Source
+from l2q_crawl.answers.questions import LEAST_ALTERNATIVE, LEAST_CONFIDENCE, SURE, Answer, Source
 from l2q_crawl.answers.values import names, phrases
 from l2q_crawl.answers.values.base import Value, ValueType
 
 # Assumed, not measured. A model's own word on how sure it is would be no better.
 CONFIDENCE = 0.6
-_LEAST_FIT, _LEAST_ALTERNATIVE = 0.3, 0.25
+_LEAST_FIT = 0.3
 _LONGEST_VALUE = 120  # characters
 _MOST_PLACES = 5  # of one quote on a page
 _MARKS = {mark: f"[{alike}]" for alike in ("'‘’", '"“”', "-–—") for mark in alike}
@@ -53,7 +53,7 @@ def merged(answers: Sequence[Answer], new: Answer, column: Column) -> list[Answe
     ranked = sorted([*known, new], key=lambda answer: -answer.confidence)
     if column.question.several:
         return ranked
-    others = [answer for answer in ranked[1:] if answer.confidence >= _LEAST_ALTERNATIVE]
+    others = [answer for answer in ranked[1:] if answer.confidence >= LEAST_ALTERNATIVE]
     return [replace(ranked[0], alternatives=others)]
 
 

@@ -32,7 +32,7 @@ class Claim(NamedTuple):
 def messages_for(
     entity: Entity, question: Question, pages: Mapping[str, ReadPage], mentions: Iterable[Mention]
 ) -> list[dict[str, str]]:
-    """As JSON, no text of a page can pass for the end of its passage."""
+    """The prompt. It is JSON, so that no text of a page can pass for the end of its passage."""
     asked = {
         "passages": _passages(pages, mentions),
         "entity": entity.name,
@@ -47,7 +47,7 @@ def messages_for(
 
 
 def schema_for(question: Question) -> dict[str, object]:
-    """Without a limit, a small model repeats its answer until it runs out of tokens."""
+    """The reply's schema. Without `maxItems`, a small model repeats its answer endlessly."""
     claim = _object(quote={"type": "string"}, value={"type": "string"})
     most = _MOST_CLAIMS if question.several else 1
     return _object(answers={"type": "array", "items": claim, "maxItems": most})

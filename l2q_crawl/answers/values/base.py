@@ -25,6 +25,9 @@ class Value(NamedTuple):
     fit: float = 1.0  # how surely it is of the type, from 0 to 1
     tag: str = ""  # what else its form says, such as `range start`
 
+    def overlaps(self, other: "Value") -> bool:
+        return self.start < other.end and other.start < self.end
+
 
 class Form(NamedTuple):
     """How a column's cells are written, as its question or its examples show."""

@@ -114,7 +114,7 @@ class Department(HeadedName):
         super().__init__(dict.fromkeys(heads("unit"), 0.5) | fits, 0.0)
 
     def _without_post(self, words: Sequence[Word]) -> Sequence[Word]:
-        """Nor with the name of the whole, which may follow on the same line."""
+        """Also without the name of its institution, which may follow on the same line."""
         words = super()._without_post(words)
         ends = (n + 1 for n, word in enumerate(words) if n and self._fits.get(word.plain) == 1)
         return words[: next(ends, len(words))]

@@ -97,7 +97,7 @@ class Number(ValueType):
         return is_close and round(float(long), decimals) == float(short)
 
     def _measured(self, page: PageText, quantity: Quantity) -> Iterator[Value]:
-        """It in the wanted unit, unless it measures something else."""
+        """The quantity in the wanted unit, unless it measures something else."""
         start, _, end, amounts, unit = quantity
         name = units.unit_name(unit)
         others = [units.converted(amount, name, self._unit) for amount in amounts]

@@ -63,12 +63,7 @@ def _end_year(start: int, digits: str, period: re.Match[str]) -> str:
     return str(year)
 
 
-def undated(text: str) -> str:
-    """The text with a comma in place of each date."""
-    return re.sub(r"[(\[][ ,;&]*[)\]]", ",", PERIOD.sub(",", text))
-
-
-@lru_cache(1024)  # each field's rules date the same passage
+@lru_cache(1024)  # several columns read the same dates
 def _iso(date: str) -> str:
     year = re.findall(_YEAR, date)[-1]
     date = re.sub(r"^(\d+)\.(\d+)$", r"\1/\2", date)  # or it is read as a decimal number
