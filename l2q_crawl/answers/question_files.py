@@ -25,7 +25,7 @@ _SPELLINGS = {
     "text": ("string", "str", "short text"),
 }
 _TYPES = {spelling: kind for kind, spellings in _SPELLINGS.items() for spelling in spellings}
-_EXAMPLE = '"phd year" = "In which year did this person get a PhD?"'
+_EXAMPLE = '"founded" = "In which year was this company founded?"'
 
 
 def read_questions(path: Path) -> tuple[Question, ...]:

@@ -172,7 +172,7 @@ def _key(form: str) -> str:
     if spelling.spaced_domain(form):  # a space may stand between any two letters
         return ""
     parts = [part for part in spelling.tokens(form) if not spelling.has_synonym(part)]
-    if spelling.model(form):  # "SD980" is also written "SD 980"
+    if spelling.model(form):  # "QS460" is also written "QS 460"
         parts = re.findall(r"\d+", form)
     return spelling.root(parts[-1]) if parts else ""
 

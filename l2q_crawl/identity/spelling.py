@@ -28,7 +28,7 @@ _DOMAIN = re.compile(r"(?i)(?:www\.)?(?P<label>[a-z]{8,})(?:\.[a-z]{2,4}){1,2}")
 VARIANT = r"Pro|Max|Plus|Ultra|Mini|Lite|Ti|XL|FE|SE|Mark I[IV]+"  # each makes another model
 # In "Ultra-thin" and "Ultra High-end", the word only describes the product.
 _NO_VARIANT = rf"(?!\+|(?<=\d)\.\d| (?-i:(?:{VARIANT}|{VARIANT.upper()}|mini)\b(?! ?\w*-[a-z])))"
-_CODE_PART = re.compile(r"[^\W\d_]+(?=\d{3})|[^\W_]+")  # "SD 980" is SD980, but "a 4" is no A4
+_CODE_PART = re.compile(r"[^\W\d_]+(?=\d{3})|[^\W_]+")  # "QS 460" is QS460, but "a 4" is no A4
 # Shapes that the name parser's lists miss: "Univ.-Prof. Dr. h.c." and "FREng".
 _DOTTED_TITLES = re.compile(r"^(?:\w{2,}\.[ -]+)*(?:Dr|Prof)\.(?:[ -]+(?:Dr\.|[a-z.]+\.))* ")
 _POST_NOMINALS = re.compile(r",? [A-Z]{2,3}[a-z]{1,4}(?:,? [A-Z]{2}\w*)*$")
@@ -171,9 +171,9 @@ def personal(parts: list[str]) -> str:
 def model(name: str) -> str:
     """If the name ends in a model code, a pattern for the brand and that code, or else nothing.
 
-    Shops vary the words between, and append letters: "Canon SD980IS". One letter or a numeral
-    makes another model, as in "D300s" and "RX100II". After a code with several letters, one more
-    may be only a colour's, as in "DMC-FX37K", and is captured as `variant`.
+    Shops vary the words between, and append letters: "Lumo QS460IS". One letter or a numeral
+    makes another model, as in "T500s" and "TX100II". After a code with several letters, one more
+    may be only a colour's, as in "ZX-TR50K", and is captured as `variant`.
     """
     brand, *rest = name.split()
     if not rest or not _MODEL_CODE.fullmatch(rest[-1]) or not tokens(brand):
@@ -186,14 +186,14 @@ def model(name: str) -> str:
 
 
 def _is_product_line(word: str) -> bool:
-    """A word such as "PowerShot" tells the brand by itself."""
+    """A word such as "QuickSnap" tells the brand by itself."""
     return len(word) > 4 and word.isalpha() and word[0].isupper()
 
 
 def spaced_domain(name: str) -> str:
     """If the name is a domain, a pattern for its words written apart, or else nothing.
 
-    Homedecorhut.com calls itself Home Decor Hut. Only capitals tell that from ordinary words.
+    Woolandloom.com calls itself Wool And Loom. Only capitals tell that from ordinary words.
     """
     if not (domain := _DOMAIN.fullmatch(name)):
         return ""

@@ -156,7 +156,7 @@ class _AskedPage:
                 found = self._entries.part_of(value, peers, free)
             if found:
                 parts[part.name] = found
-        # A bare word beside a bare name, as in "Bishop, Winder", may be any list.
+        # A bare word beside a bare name, as in "Bishop, Tavwick", may be any list.
         is_bare = " " not in value.text and len(parts) == 1
         return {key: part for key, part in parts.items() if not is_bare or part.fit >= _PEER_FIT}
 

@@ -30,7 +30,7 @@ TEXTS = (
     "She doesn’t teach evening classes. Her bicycle weighs 22 lb.",
     "She works on the folding of very small proteins. She speaks Danish and Greek.",
 )
-YEAR = Question("phd year", "In which year did this person get a PhD?", "year")
+YEAR = Question("phd year", "When did she receive her PhD?", "year")
 REAL_SERVER = os.environ.get("TEST_LLM_URL"), os.environ.get("TEST_LLM_MODEL")
 REAL_KEY = os.environ.get("L2Q_LLM_KEY", "")
 

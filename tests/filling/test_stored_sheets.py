@@ -87,7 +87,7 @@ def test_only_a_value_that_overrules_a_run_is_a_correction(store):
     ("question", "typed"),
     [
         (Question("hq", "Where is its headquarters?"), ["hq", "headquarters"]),
-        (Question("phd year", "In which year did she get a PhD?"), ["phd"]),
+        (Question("phd year", "When did she receive her PhD?"), ["phd"]),
         (Question("weight (kg)"), ["weight"]),
         (Question("started", "In which year was the company founded?"), ["founded"]),
         (Question("Number of employees"), ["employees"]),

@@ -200,8 +200,8 @@ def test_of_an_article_that_quotes_many_only_the_persons_part_is_kept():
 @pytest.mark.parametrize(
     ("name", "other"),
     [
-        ("Canon PowerShot SD990", "Canon PowerShot SD980"),
-        ("Canon PowerShot SD990", "Nikon Coolpix L22"),
+        ("Lumo QuickSnap QS470", "Lumo QuickSnap QS460"),
+        ("Lumo QuickSnap QS470", "Orvik Zoomer T14"),
         ("Pixel 8", "Pixel 7"),
     ],
 )

@@ -86,7 +86,7 @@ def test_a_stated_fact_is_found_without_headings(text, aspect, values):
         'J. Roe. "Light in narrow places." Journal of Glass, 2020.',
         "I was born in Norway.",
         '"I agree," said Jon Roe, an Elm University professor.',
-        "Homes in Athens, Bishop, Winder",
+        "Houses in Dunmore, Bishop, Tavwick",
         "",
     ],
 )

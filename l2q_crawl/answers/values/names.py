@@ -146,7 +146,7 @@ class Award(HeadedName):
             if following and following.link in ("of", "for") and end - runs[first].start < 25:
                 end = following.end
             name = text[runs[first].start : end]
-            # An "Award Listing" is a listing, but an "Award II" or an "Award 2020" an award.
+            # An "Award Dinner" is a dinner, but an "Award II" or an "Award 2020" an award.
             is_other = is_headed and end == run.end and run.words[-1].plain not in self._fits
             if " " in name and not (is_other and len(run.words[-1].plain) > 2):
                 yield Value(runs[first].start, end, name, word_key(name), 0.9 if after else 1.0)
