@@ -13,9 +13,17 @@ from typing import Any
 
 from l2q_crawl.errors import InputError
 from l2q_crawl.inputs import tables
-from l2q_crawl.inputs.name_columns import HEADINGS, WHOLE, joined_name, name_columns
+from l2q_crawl.inputs.name_columns import (
+    HEADINGS,
+    WHOLE,
+    joined_name,
+    kind_column,
+    kind_notice,
+    name_columns,
+    stated_name_columns,
+)
 from l2q_crawl.inputs.plain_lists import names_in
-from l2q_crawl.inputs.tables import Row, heading_key, is_filled
+from l2q_crawl.inputs.tables import Row, Table, heading_key, is_filled
 from l2q_crawl.text.entities import Entity
 
 logger = logging.getLogger(__name__)
@@ -24,6 +32,7 @@ _TABLES = frozenset({".csv", ".tsv", ".tab", *tables.WORKBOOKS})
 _JSON = frozenset({".jsonl", ".ndjson", ".jl", ".json"})
 ROLES = {"context": "context", "aliases": "aliases", "alias": "aliases", "website": "website"}
 _DELIMITER = "[,;\t|]"
+_BLANK_CELL = re.compile(f"{_DELIMITER} *(?:{_DELIMITER}|$)")
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\ufeff\u200b\u200e\u200f\u2060\xad\x00-\x08\x0e-\x1b]")
 FORMULA_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL)!)")
 
@@ -61,9 +70,18 @@ def is_table(path: Path) -> bool:
     """Whether a list has its cells in rows under a header, and not in JSON or as bare names."""
     if (suffix := path.suffix.lower()) in _TABLES | _JSON:
         return suffix in _TABLES
-    head = _head(tables.read_text(path).split("\n"))
+    head = _head(lines := tables.read_text(path).split("\n"))
     rows = (re.split(_DELIMITER, line) for line in head if not line.startswith('{"'))
-    return any(len(row) > 1 and name_columns(row) for row in rows)
+    return any(len(row) > 1 and stated_name_columns(row) for row in rows) or _has_kind_header(lines)
+
+
+def _has_kind_header(lines: list[str]) -> bool:
+    """Whether a text starts like "Company,phone", and not with a name like "Brand, Russell"."""
+    first = next(iter(_head(lines)), "")
+    if len(cells := re.split(_DELIMITER, first)) < 2 or not kind_column(cells):
+        return False
+    may_be_name = all(cell[:1] == " " and cell[1:2].isupper() for cell in cells[1:])
+    return not may_be_name or any(map(_BLANK_CELL.search, lines))
 
 
 def _head(lines: list[str]) -> list[str]:
@@ -75,7 +93,7 @@ def _lines(path: Path) -> _Records:
     head = _head(lines)
     if head and head[0].startswith('{"'):
         yield from _json_records(path)
-    elif any(name_columns(re.split(_DELIMITER, line)) for line in head):
+    elif _has_kind_header(lines) or any(stated_name_columns(re.split(_DELIMITER, x)) for x in head):
         records = list(_table_records(path))  # spreadsheets save tab-separated tables as .txt
         if all(len(record) == 1 for _, record in records):
             cells = [(place, cell) for place, record in records for cell in record.values()]
@@ -97,8 +115,10 @@ def _is_entry(line: str) -> bool:
 
 
 def _table_records(path: Path) -> _Records:
-    rows = tables.read_rows(path, HEADINGS)
+    rows = read_list_table(path).rows
     start, header = find_header(rows, path)
+    if kind := kind_column(header):
+        logger.warning("%s", kind_notice(path, kind))
     for number, row in enumerate(rows[start + 1 :], start + 2):
         cells = [cell.strip() if _INVISIBLE.sub("", cell) else "" for cell in row]
         if not any(cells) or row == rows[start]:  # joined files repeat their header
@@ -109,11 +129,29 @@ def _table_records(path: Path) -> _Records:
         yield f"row {number}", {h or f"column {n}": cell for n, (h, cell) in pairs if h or cell}
 
 
+def read_list_table(path: Path) -> Table:
+    table = tables.read_table(path, HEADINGS)
+    if table.worksheet or tables.header_index(table.rows, HEADINGS) is not None:
+        return table
+    if (start := _kind_header_index(table.rows)) is None:
+        return table
+    # The heading settles the delimiter: under "Company" alone, "Acme, Inc." is one cell.
+    return tables.read_table(path, [heading_key(kind_column(table.rows[start]))])
+
+
+def _kind_header_index(rows: list[Row]) -> int | None:
+    """The first row of several cells, as those above it are a title; or else the very first."""
+    head = list(islice((n for n, row in enumerate(rows) if is_filled(row)), tables.TITLE_ROWS + 1))
+    wide = [n for n in head if sum(bool(cell.strip()) for cell in rows[n]) > 1]
+    return next((n for n in wide[:1] + head[:1] if kind_column(rows[n])), None)
+
+
 def find_header(rows: list[Row], path: Path) -> tuple[int, Row]:
     """The header's place among the rows, and its headings."""
     if not (first := next(filter(is_filled, rows), None)):
         raise InputError(f"{path} holds no names")
-    start = tables.header_index(rows, HEADINGS)
+    if (start := tables.header_index(rows, HEADINGS)) is None:
+        start = _kind_header_index(rows)
     if start is None or not name_columns(rows[start]):
         raise InputError(
             f"{path} has no column 'entity' or 'name'; its first row is {', '.join(first)[:200]!r}"
@@ -153,6 +191,10 @@ def _json_records(path: Path) -> _Records:
         many = isinstance(value, list)
         for number, record in enumerate(value if many else [value], 1):
             place = f"line {line}, entry {number}" if many else f"line {line}"
+            if isinstance(record, dict) and not stated_name_columns(record):
+                raise InputError(
+                    f"{path}, {place}: there is no 'entity' or 'name' among {list(record)}"
+                )
             yield place, record if isinstance(record, dict) else {"entity": record}
 
 
@@ -161,9 +203,8 @@ def entity_of(record: dict[str, Any]) -> Entity:
     if not (named := name_columns(record)):
         raise ValueError(f"there is no 'entity' or 'name' among {list(record)}")
     name = joined_name([_text(record[heading], "name") for heading in named])
-    columns = {
-        h: cell for h, cell in record.items() if h not in named or heading_key(h) not in WHOLE
-    }
+    whole = [h for h in named if len(named) == 1 or heading_key(h) in WHOLE]
+    columns = {h: cell for h, cell in record.items() if h not in whole}
     if not name:
         raise ValueError("the name is empty; fill it in, or remove the rest of the row")
     own = {role: columns.pop(keys[key]) for key, role in ROLES.items() if key in keys}

@@ -14,8 +14,8 @@ from l2q_crawl.errors import InputError
 from l2q_crawl.inputs import entity_lists
 from l2q_crawl.inputs.cells import unescape_cell
 from l2q_crawl.inputs.entity_lists import tidy
-from l2q_crawl.inputs.name_columns import HEADINGS, name_columns
-from l2q_crawl.inputs.tables import WORKBOOKS, Row, cell_text, heading_key, is_filled, read_table
+from l2q_crawl.inputs.name_columns import name_columns
+from l2q_crawl.inputs.tables import WORKBOOKS, Row, cell_text, heading_key, is_filled
 from l2q_crawl.inputs.workbook_files import Place
 from l2q_crawl.inputs.worksheets import Worksheet, read_worksheet
 
@@ -98,7 +98,7 @@ def read_grid(path: Path) -> Grid:
     _check_size(path)
     if not entity_lists.is_table(path):
         return _of_records(path)
-    table = read_table(path, HEADINGS)
+    table = entity_lists.read_list_table(path)
     start, header = entity_lists.find_header(table.rows, path)
     _check_length(sum(map(is_filled, table.rows[start + 1 :])), path)
     if table.worksheet:

@@ -1,7 +1,8 @@
 """Which of a table's columns hold the entity's name, whole or in parts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from pathlib import Path
 
 from l2q_crawl.inputs.tables import heading_key
 from l2q_crawl.text.words import words
@@ -25,9 +26,46 @@ _LAST = _spellings(
 )
 HEADINGS = frozenset({*WHOLE, *_FIRST, *_LAST})
 
+_KINDS = """
+    airline artist author brand business candidate car city client college company competitor
+    country customer employee firm hospital hotel institution item manufacturer model organisation
+    organization people person place product professor researcher restaurant school scientist shop
+    speaker startup store supplier surname team title town university vendor
+""".split()
+_KIND = "|".join(f"{k}(?:e?s)?" if k[-1] != "y" else f"{k[:-1]}(?:y|ies)" for k in _KINDS)
+_KIND_HEADING = re.compile(rf"(?:list of )?(?:{_KIND})(?:[ _-]?(?:names?|list))?|\w+[ _]names?")
+# Of the columns that number the rows, and so may stand before the names. "#" has an empty key.
+_COUNTER = re.compile(r"|no\.?|nr\.?|number|row|rank|index|code|(?:\w+[ _-])?id|column \d+")
 
-def name_columns(headings: Iterable[str]) -> list[str]:
+
+def name_columns(headings: Collection[str]) -> list[str]:
     """The headings whose cells make the name, in its order. Empty if they make none."""
+    return [kind] if (kind := kind_column(headings)) else stated_name_columns(headings)
+
+
+def is_kind(heading: str) -> bool:
+    """Whether it says what is listed below it, as "Company" and "Account name" do."""
+    return bool(_KIND_HEADING.fullmatch(heading_key(heading)))
+
+
+def kind_column(headings: Collection[str]) -> str:
+    """The first heading, if it is a kind and none of `HEADINGS` is there.
+
+    Further right, "Country" is more likely to be a question.
+    """
+    first = next((h for h in headings if not _COUNTER.fullmatch(heading_key(h))), "")
+    return first if is_kind(first) and HEADINGS.isdisjoint(map(heading_key, headings)) else ""
+
+
+def kind_notice(path: Path, heading: str) -> str:
+    return (
+        f"{path}: the names are taken from the column {heading!r}. "
+        "If they are in another, give that one the heading 'entity'."
+    )
+
+
+def stated_name_columns(headings: Iterable[str]) -> list[str]:
+    """As `name_columns`, but only those among `HEADINGS`."""
     keys = {heading_key(heading): heading for heading in headings}
     whole, first, middle, last = (
         next((keys[key] for key in kind if key in keys), "")

@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
-from l2q_crawl.inputs.tables import heading_key
+from l2q_crawl.inputs.name_columns import is_kind
 
 logger = logging.getLogger(__name__)
 
@@ -16,14 +16,6 @@ _MARK = re.compile(r"(?:[-*+\u2013—]\s+(?:\[[ xX]\]\s+)?|[•·◦▪‣●\uf
 # A name can, as 1. FC Köln does, so it takes a list that counts.
 _NUMBER = re.compile(r"(\d+)(?:[.:]\s+|\.(?=[^\W\d_])|\s+[-\u2013]\s+)(?=\S)")
 _RULE = re.compile(r"[-=_*]{3,}")
-_KINDS = """
-    airline artist author brand business candidate car city client college company competitor
-    country customer employee firm hospital hotel institution item manufacturer model organisation
-    organization people person place product professor researcher restaurant school scientist shop
-    speaker startup store supplier surname team title town university vendor
-""".split()
-_KIND = "|".join(f"{k}(?:e?s)?" if k[-1] != "y" else f"{k[:-1]}(?:y|ies)" for k in _KINDS)
-_HEADING = re.compile(rf"(?:list of )?(?:{_KIND})(?:[ _-]?(?:names?|list))?|\w+[ _]names?")
 
 
 def names_in(lines: list[Line], path: Path, *, headed: bool = False) -> list[Line]:
@@ -43,7 +35,7 @@ def names_in(lines: list[Line], path: Path, *, headed: bool = False) -> list[Lin
         return names
     place, first = names[0]
     above_marks = len(marks) > 2 and all(marks[1:])
-    if underlined or above_marks or first.endswith(":") or _HEADING.fullmatch(heading_key(first)):
+    if underlined or above_marks or first.endswith(":") or is_kind(first):
         logger.warning(
             "%s, %s: %r is taken for a heading. If it is a name, put a line 'entity' above it.",
             *(path, place, first),

@@ -1,6 +1,7 @@
 """Responses. Templates escape all that they print, and none of them marks text as safe."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from http import HTTPStatus
 from typing import Any
@@ -95,7 +96,9 @@ def _newest_first(facts: Sequence[Fact]) -> list[Fact]:
 
 
 def _sentence(message: str) -> str:
-    return message[:1].upper() + message[1:] + ("" if message.endswith((".", "?", "!")) else ".")
+    """A file's name or an address at its start keeps its case."""
+    first = message[:1] if re.match(r"\S*[./]\w", message) else message[:1].upper()
+    return first + message[1:] + ("" if message.endswith((".", "?", "!")) else ".")
 
 
 def _label(name: str) -> str:

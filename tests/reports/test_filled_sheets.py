@@ -16,7 +16,7 @@ from support.sheets import URL, book_of, csv_rows, fill, found, given, saved
 from l2q_crawl.answers.cells import FilledCell, Status
 from l2q_crawl.answers.questions import Answer, Source
 from l2q_crawl.answers.sheets.sheet import read_sheet
-from l2q_crawl.errors import ConfigError
+from l2q_crawl.errors import ConfigError, InputError
 from l2q_crawl.inputs.overwriting import Inputs
 from l2q_crawl.reports.filled_sheets import check_output, write_filled
 
@@ -50,6 +50,22 @@ def edit(path, row, column, value):
                 cell.value = None
         book.active.cell(row + 1, column + 1).value = value or None
         book.save(path)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_column_of_companies_keeps_its_heading_and_is_read_back(tmp_path, caplog, suffix):
+    rows = [["Company", "id", "year"], ["Cy", "9", ""]]
+    content = rows if suffix == "xlsx" else "\n".join(map(",".join, rows))
+    path = saved(tmp_path / f"a.{suffix}", content)
+
+    fill(path, out := tmp_path / f"out.{suffix}", ANSWERS)
+
+    assert caplog.text.count("the names are taken from the column 'Company'") == 1
+    assert values(out) == ["2001"]
+    edit(out, 1, 2, "2002")
+    assert given(read_sheet(path, out=out)) == [("Cy", {"year": "2002"})]
+    with pytest.raises(InputError, match="tells which entity"):
+        read_sheet(path, saved(tmp_path / "questions.toml", 'name = "What is its legal name?"'))
 
 
 def test_json_lines_have_a_row_a_line(sheet, tmp_path):

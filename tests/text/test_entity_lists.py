@@ -76,6 +76,37 @@ def test_a_name_with_a_comma_stays_one_name(read, name, above):
     assert read(name, above + "\n".join(names)) == list(map(Entity, names))
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'Company,Country\n"Acme, Inc.",Peru\nBolt,'),
+        ("a.csv", "Suppliers\n\n#;ID;Company;Country\n1;a;Acme, Inc.;Peru\n2;b;Bolt;"),
+        ("a.txt", 'Company,Country\n"Acme, Inc.",Peru\nBolt'),
+        ("a.txt", 'Company, Country\n"Acme, Inc.", Peru\nBolt,'),
+        ("a.txt", "Company\tCountry\nAcme, Inc.\tPeru\nBolt"),
+    ],
+)
+def test_a_first_column_headed_by_a_kind_has_the_names(read, caplog, name, content):
+    listed = [(e.name, e.columns["Country"], "Company" in e.columns) for e in read(name, content)]
+
+    assert listed == [("Acme, Inc.", "Peru", False), ("Bolt", "", False)]
+    assert "the names are taken from the column 'Company'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "names"),
+    [
+        ("a.csv", "Company\nAcme, Inc.\nBolt, Ltd", ["Acme, Inc.", "Bolt, Ltd"]),
+        ("a.csv", "Company,Name\nAcme,Al", ["Al"]),
+        ("a.csv", "Company,Acme\n\nName,Room\nAl,7", ["Al"]),
+        ("a.txt", "Brand, Russell\nFry, Stephen", ["Brand, Russell", "Fry, Stephen"]),
+        ("a.txt", "Fry,Al\nBrand,Bo", ["Fry,Al", "Brand,Bo"]),
+    ],
+)
+def test_a_kind_does_not_split_names_or_displace_their_own_column(read, name, content, names):
+    assert [entity.name for entity in read(name, content)] == names
+
+
 def test_every_entity_has_every_further_column(read):
     records = [{"entity": "A", "name": "Al", "born": 1815}, {"entity": "B", "tags": ["x"]}]
 
@@ -110,7 +141,8 @@ def test_two_sheets_of_names_are_ambiguous(workbook):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "Country\nPeru", "no column 'entity' or 'name'.*'Country'"),
+        ("a.csv", "Widget,Country\nA,Peru", "no column 'entity' or 'name'.*'Widget, Country'"),
+        ("a.csv", "Title,Surname\nDr,Roe", "no column 'entity' or 'name'"),
         ("a.csv", "name,context\n", "holds no names"),
         ("a.csv", "name,Name\nA,B", "row 1: two columns are headed 'name'"),
         ("a.csv", "name,context\n\nRoe, Al,uiuc", "row 3: 'uiuc' stands beyond the last heading"),

@@ -184,6 +184,10 @@ def test_what_cannot_be_read_or_is_too_large_is_refused_with_its_cause(web, tmp_
             assert refused.status_code == 400
             assert cause in refused.json()["detail"]
         assert "Choose a file" in app.post("/uploads", data={"text": " "}).text
+        assert ">e.txt holds no" in app.post("/uploads", files={"file": ("e.txt", b"")}).text
+        pasted = app.post("/api/uploads", json={"text": "Country,capital\nPeru,"}).json()
+        assert (pasted["first_names"], pasted["columns"][0]["name"]) == (["Peru"], "capital")
+        assert "from the column 'Country'" in pasted["warnings"][0]
 
         large = b"x" * (51 * 2**20)
         stated = app.post("/uploads", files={"file": ("big.csv", large)})

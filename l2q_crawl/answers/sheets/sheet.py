@@ -12,7 +12,7 @@ from l2q_crawl.answers.sheets.sheet_cells import SheetCells
 from l2q_crawl.errors import InputError
 from l2q_crawl.inputs.entity_lists import ROLES, merged
 from l2q_crawl.inputs.grids import read_grid
-from l2q_crawl.inputs.name_columns import name_columns
+from l2q_crawl.inputs.name_columns import HEADINGS, kind_column, name_columns
 from l2q_crawl.inputs.tables import heading_key
 from l2q_crawl.text.entities import Entity
 
@@ -129,6 +129,8 @@ def _blank_columns(cells: SheetCells) -> dict[int, Question]:
 def _worded_columns(cells: SheetCells, worded: Sequence[Question]) -> dict[int, Question]:
     grid, asked, free = cells.grid, {}, cells.grid.width
     naming = {*map(heading_key, name_columns(grid.header)), *ROLES, "entity"} - {_WEBSITE}
+    if kind_column(grid.header):  # in the output, one of these would take its place
+        naming |= HEADINGS
     unasked = {heading_key(grid.header[n]): n for n in cells.further if cells.has_blanks(n)}
     unasked = {k: n for k, n in unasked.items() if all(heading_key(q.name) != k for q in worded)}
     for question in worded:

@@ -10,7 +10,7 @@ from l2q_crawl.answers.sheets.notes import is_note_heading, note_columns, read_n
 from l2q_crawl.errors import InputError
 from l2q_crawl.inputs.entity_lists import ROLES, entity_of
 from l2q_crawl.inputs.grids import Grid
-from l2q_crawl.inputs.name_columns import name_columns
+from l2q_crawl.inputs.name_columns import kind_column, kind_notice, name_columns
 from l2q_crawl.inputs.plain_dates import DAY_FIRST, MONTH_FIRST
 from l2q_crawl.inputs.plain_numbers import is_amount, without_zeros
 from l2q_crawl.inputs.tables import heading_key
@@ -116,7 +116,9 @@ class SheetCells:
         return tuple(filter(None, without_placeholders(lists.pop()))) if len(lists) == 1 else ()
 
     def warnings(self, columns: Iterable[int]) -> Iterator[str]:
-        """Of the rows that are skipped, and of each column's first value that is ambiguous."""
+        """Of a guessed column of names, skipped rows, and each column's first ambiguous value."""
+        if kind := kind_column(self.grid.header):
+            yield kind_notice(self.grid.path, kind)
         if nameless := [row for row in self.grid.entries if row not in self.entities]:
             others = f", like {len(nameless) - 1:,} more" if nameless[1:] else ""
             place = self.grid.place(nameless[0])
