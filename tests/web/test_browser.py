@@ -102,6 +102,8 @@ def test_markup_in_pages_and_names_stays_text_on_every_page(page, web, tmp_path)
         for section in ("Start", "Report", "Entities"):
             page.get_by_role("navigation").get_by_role("link", name=section).click()
             check()
+            for box in page.locator(".runs, .bar").all():
+                assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
 
         page.get_by_role("link", name="Ada Quill").click()
         check(PLANTED)

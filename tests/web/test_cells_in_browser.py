@@ -31,6 +31,7 @@ def test_cells_are_checked_corrected_and_judged_again_by_keyboard(page, sheet):
     expect(panel.locator("mark")).to_contain_text(OTHER_FAX)
     keys.press("1")
     expect(fax).to_contain_text(OTHER_FAX)
+    expect(page.locator("#view-given")).to_have_text("Given 1")
     keys.press("x")
     expect(fax).to_contain_text("cleared")
     keys.press("ArrowDown")

@@ -160,7 +160,7 @@ def test_a_fill_keeps_to_the_visitors_cap_and_the_days_and_names_its_failures(we
     with served(tmp_path / "new.db", *settings_for(web)) as app:
         sheet = waited(app, app.post(f"/api/sheets/{sheet['id']}/fill").json())
         assert "401" in sheet["fill"]["reason"]
-        assert "restart" in app.get(f"/sheets/{sheet['id']}").text
+        assert "restart <code>l2q serve" in app.get(f"/sheets/{sheet['id']}").text
     web.search = lambda *call: Answer(503, b"")
     with served(tmp_path / "new.db", *settings_for(web, L2Q_RETRY_DELAY=30)) as app:
         app.post(f"/api/sheets/{sheet['id']}/fill")

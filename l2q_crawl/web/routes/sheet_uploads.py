@@ -79,6 +79,9 @@ def upload_sheet(app_state: CurrentApp, file: UploadFile, columns: _Columns = ""
     return preview_of(_uploaded(app_state, file, _names_in(columns)), app_state.fills)
 
 
+api.include_router(_large_api)  # here, so that the API page starts with the first step
+
+
 @api.get("/uploads/{upload_id}")
 def read_preview(app_state: CurrentApp, upload_id: Id) -> UploadView:
     """How an upload is read, and the most that it can cost now."""
@@ -161,7 +164,6 @@ def submit_columns(
     return see(f"/sheets/{sheet_id}")
 
 
-api.include_router(_large_api)
 pages.include_router(_large_pages)
 
 

@@ -21,6 +21,7 @@ let changes = 0;
 const cellWatcher = new MutationObserver(() => (changes += 1));
 
 async function refresh() {
+  cellWatcher.takeRecords(); // the change that led here is in the page that is fetched
   const before = changes;
   const fresh = await fetchPage();
   byId("offline").hidden = Boolean(fresh);
