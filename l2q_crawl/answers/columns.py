@@ -45,6 +45,7 @@ _FORMED: dict[str, Callable[[Form], ValueType]] = {
 _MOST_EXAMPLES = 100  # that are read to infer the type and form
 _FEWEST_FOR_PRECISION = 3  # examples, as one may be vague by chance
 _STARTS = "start", "founding", "birth"  # concepts
+_UNANNOUNCED = 0.75  # how much a value of its type then says by itself
 _LEAST_FIT = 0.25  # of the examples to the type that the wording gives
 
 
@@ -107,6 +108,8 @@ def column_of(
     else:
         finder = value_type(kind, language, question.choices)
     terms = terms_of(question, wording, stated, language)
+    if form.is_unannounced:
+        terms = tuple(replace(term, implied=max(term.implied, _UNANNOUNCED)) for term in terms)
     is_start = any(concept.name in _STARTS for concept in named)
     return Column(question, terms, finder, form, bool(_NOW.search(wording)), is_start)
 

@@ -14,7 +14,8 @@ from l2q_crawl.arrays import Ints
 DEEPEST = 300  # of a page's candidates, the most that are scored in full
 _COVERED = 0.8  # of the examples, whose values must be well within the depth
 _RELIABLE = 0.6  # of the rows with a label, those where it stands by the given value
-_WELL_CUED = 0.9
+_WELL_CUED, _FAINT = 0.9, 0.4
+_FEWEST_BARE = 2
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,14 @@ def new_labels(examples: Sequence[ReadRow]) -> tuple[str, ...]:
     fewest = 1 if len(found) == 1 and is_lost else 2
     labels = (label for label, n in right.items() if n >= max(fewest, _RELIABLE * seen[label]))
     return tuple(sorted(label for label in labels if len(label) > 1))
+
+
+def is_unannounced(examples: Sequence[ReadRow]) -> bool:
+    """Whether the type alone leads to the given values, often with no word to announce them."""
+    found = [row for row in examples if row.given]
+    bare = [row for row in found if all(m.evidence.cued < _FAINT for m in row.given)]
+    first = [row for row in bare if row.mentions[int(_ranks(row.mentions).argmin())] in row.given]
+    return len(first) >= max(_FEWEST_BARE, _RELIABLE * len(bare), len(found) / 4)
 
 
 def usual_unit(examples: Sequence[ReadRow]) -> str:

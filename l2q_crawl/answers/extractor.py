@@ -9,12 +9,21 @@ from pydantic import TypeAdapter
 
 from l2q_crawl.answers.columns import column_of
 from l2q_crawl.answers.cues import CueWords
-from l2q_crawl.answers.examples import DEEPEST, ReadRow, depth_for, new_labels, usual_unit
+from l2q_crawl.answers.examples import (
+    DEEPEST,
+    ReadRow,
+    depth_for,
+    is_unannounced,
+    new_labels,
+    usual_unit,
+)
 from l2q_crawl.answers.mentions import Mention, ReadPage
 from l2q_crawl.answers.questions import Answer, Question, Row
 from l2q_crawl.answers.scoring import Scorer, prior_odds
 from l2q_crawl.answers.training import trained
 from l2q_crawl.answers.values.base import Form, Key
+from l2q_crawl.answers.values.numbers import Number
+from l2q_crawl.answers.values.phrases import Text
 from l2q_crawl.answers.voting import answers_of
 from l2q_crawl.identity.names import Name
 from l2q_crawl.text.documents import Document
@@ -158,14 +167,17 @@ class Extractor:
         return read
 
     def _reword(self, name: str, examples: Sequence[ReadRow]) -> bool:
-        """Take on the labels and the unit that pages give the examples. Returns whether any."""
+        """Take on how pages label and write the examples. Returns whether any of it is new."""
         question, form = self.columns[name].question, self.columns[name].form
         labels = new_labels(examples)
         unit = usual_unit(examples) if form.is_bare and not form.unit else ""
-        if labels or unit:
-            question = replace(question, words=question.words + labels)
-            self._set_column(question, form._replace(unit=unit or form.unit))
-        return bool(labels or unit)
+        is_unsaid = not isinstance(self.columns[name].values, Text | Number) and is_unannounced(
+            examples
+        )
+        if labels or unit or is_unsaid:
+            form = form._replace(unit=unit or form.unit, is_unannounced=is_unsaid)
+            self._set_column(replace(question, words=question.words + labels), form)
+        return bool(labels or unit or is_unsaid)
 
     def _set_column(self, question: Question, form: Form) -> None:
         self.columns[question.name] = column = column_of(question, (), self.language, form)

@@ -223,3 +223,17 @@ def test_examples_that_the_pages_contradict_lower_the_confidence():
     before = extractor.answers(rows[0])["founded"][0].confidence
     extractor.fit(rows)
     assert extractor.answers(rows[0])["founded"][0].confidence < 0.5 < before
+
+
+def test_examples_show_that_a_type_needs_no_word_beside_it():
+    def row(number, **given):
+        return row_of(
+            f"Firm {number}", f"<p>{number} Mill Lane<br>Dover, DE 19901</p>", given=given
+        )
+
+    examples = [row(number, Anschrift=f"{number} Mill Lane") for number in (11, 12)]
+    extractor = Extractor([Question("Anschrift")], [example.given for example in examples])
+    extractor.fit(examples)
+    saved = Extractor.from_json(json.loads(json.dumps(extractor.as_json())))
+    assert saved.columns["Anschrift"].form.is_unannounced
+    assert cell_of(saved.answers(row(77))["Anschrift"]).value == "77 Mill Lane"

@@ -49,6 +49,10 @@ class Street(ValueType):
                 text = regex.sub(r",?\n", ", ", found[0]).rstrip(",")
                 yield Value(found.start(), found.end(), text, self.key_of(text), fit)
 
+    def fit_of(self, text: str) -> float:
+        """In a cell of its own, a street has no postcode to bear it out."""
+        return min(1.5 * super().fit_of(text), 1)
+
     def key_of(self, text: str) -> Key:
         return tuple(_SHORT_FORMS.get(word, word) for word in word_key(text))
 

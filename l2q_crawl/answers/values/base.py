@@ -36,6 +36,7 @@ class Form(NamedTuple):
     is_bare: bool = False  # a number has no unit or currency beside it
     precision: int = 3  # of a date: 1 for its year, and 2 for its month too
     sizes: tuple[int, int] | None = None  # the powers of ten between which its examples lie
+    is_unannounced: bool = False  # pages often give it with none of the question's words
 
     def oddness(self, key: Key) -> float:
         """From 0 to 1, how far a number is from the examples' size. A town has no 23 people."""
