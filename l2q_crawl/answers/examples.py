@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from l2q_crawl.answers.mentions import Mention
-from l2q_crawl.answers.scoring import prior_odds
+from l2q_crawl.answers.scoring import by_prior
 from l2q_crawl.arrays import Ints
 
 DEEPEST = 300  # of a page's candidates, the most that are scored in full
@@ -91,5 +91,4 @@ def _label(mention: Mention) -> str:
 
 
 def _ranks(page: Sequence[Mention]) -> Ints:
-    order = np.argsort(-prior_odds([mention.evidence for mention in page]), kind="stable")
-    return np.argsort(order)
+    return np.argsort(by_prior([mention.evidence for mention in page]))

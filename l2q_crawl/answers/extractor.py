@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any, Self
 
-import numpy as np
 from pydantic import TypeAdapter
 
 from l2q_crawl.answers.columns import column_of
@@ -19,7 +18,7 @@ from l2q_crawl.answers.examples import (
 )
 from l2q_crawl.answers.mentions import Mention, ReadPage
 from l2q_crawl.answers.questions import Answer, Question, Row
-from l2q_crawl.answers.scoring import Scorer, prior_odds
+from l2q_crawl.answers.scoring import Scorer, by_prior
 from l2q_crawl.answers.training import trained
 from l2q_crawl.answers.values.base import Form, Key
 from l2q_crawl.answers.values.numbers import Number
@@ -188,6 +187,6 @@ class Extractor:
     ) -> list[Mention]:
         """The page's best mentions by general odds, and those of given values, in reading order."""
         column, candidates = self.columns[name], list(page.candidates(self._words[name]))
-        order = np.argsort(-prior_odds([evidence for _, evidence in candidates]), kind="stable")
+        order = by_prior([evidence for _, evidence in candidates])
         of_given = [n for n in order if given and column.is_among(candidates[n][0].key, given)]
         return [page.mention(*candidates[n]) for n in sorted({*order[:depth], *of_given[:_DEPTH]})]

@@ -218,7 +218,8 @@ class ReadPage:
 
     def mention(self, value: Value, evidence: Evidence) -> Mention:
         page, statement = self.text, self.text.statement_at(value.start)
-        label = " ".join(self._stems(page.label_at(value.start)))
+        own_label = page.label_at(value.start)
+        label = " ".join(self._stems(own_label))
         first, last = statement.start, statement.end
         before = self._stems(page.text[max(first, value.start - _WORDS_AROUND) : value.start])
         after = self._stems(page.text[value.end : min(last, value.end + _WORDS_AROUND)])
@@ -246,7 +247,7 @@ class ReadPage:
             *(f"near:{word}" for word in {*before, *after[:4]} if len(word) > 1),
         ]
         quote = page.quote(value.start, value.end)
-        called = page.label_at(value.start) or page.line_above(value.start)
+        called = own_label or page.line_above(value.start)
         named = tuple(sorted(set(filter(None, features))))
         return Mention(value, self.url, quote, statement.paragraph, called, evidence, named, layout)
 

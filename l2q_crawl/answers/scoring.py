@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from l2q_crawl.answers.mentions import Evidence, Mention
-from l2q_crawl.arrays import Floats
+from l2q_crawl.arrays import Floats, Ints
 from l2q_crawl.aspects.sequence.chains import Chains
 from l2q_crawl.aspects.sequence.crf import Crf
 
@@ -45,6 +45,11 @@ _PRIOR = np.array(PRIOR)
 def prior_odds(evidence: Sequence[Evidence]) -> Floats:
     odds: Floats = np.array(evidence, float).reshape(-1, len(PRIOR)) @ _PRIOR
     return odds
+
+
+def by_prior(evidence: Sequence[Evidence]) -> Ints:
+    """The positions in the sequence, from the best general odds to the worst."""
+    return np.argsort(-prior_odds(evidence), kind="stable")
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ def _terms_in(text: str, kind: str, unit: str, language: Language) -> Iterator[T
             continue
         match = named.get(token.start)
         is_phrase = match is not None and match.end > token.end
-        if not is_phrase and (word in _FRAME or word in language.stop_words or len(word) < 2):
+        if not is_phrase and (not is_telling(word, language) or len(word) < 2):
             is_alternative |= word == "or"
             continue
         term = _term_of(match.meanings, kind) if match else Term((word,))

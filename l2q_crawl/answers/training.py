@@ -38,8 +38,9 @@ def trained(column: Column, rows: Sequence[ReadRow]) -> Scorer:
         parts = [_labelled(scorer, examples)] if examples else []
         if others and (alternation or not examples):
             parts += _constrained(scorer, others, column)
-        if parts:
-            scorer = Scorer(scorer.features, fit(parts, PENALTY, ROUNDS, scorer.crf))
+        if not parts:
+            break
+        scorer = Scorer(scorer.features, fit(parts, PENALTY, ROUNDS, scorer.crf))
     return scorer
 
 

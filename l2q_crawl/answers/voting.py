@@ -34,7 +34,7 @@ def votes_of(mentions: Iterable[Mention], column: Column) -> list[Vote]:
     odds = [exp(_odds(group)) for group in groups]
     votes = []
     for group, own in zip(groups, odds, strict=True):
-        rivals = [o for g, o in zip(groups, odds, strict=True) if not _overlap(g[0], group[0])]
+        rivals = (o for g, o in zip(groups, odds, strict=True) if not _overlap(g[0], group[0]))
         against = 0 if column.question.several else RIVALRY * max(rivals, default=0)
         confidence = round(min(own / (1 + own + against), _MOST_CONFIDENCE), 2)
         votes.append((own, Vote(_answer(group, confidence), group)))
