@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise, repeat
+from itertools import chain, count, pairwise, repeat
 
 import numpy as np
 from scipy import sparse
@@ -67,7 +68,30 @@ class Vectorizer:
         for bag in paragraphs:
             holders.update(bag)
             total += 1
-        shared = sorted((-count, feature) for feature, count in holders.items() if count > 1)
+        return cls._of(holders, total)
+
+    @classmethod
+    def fit_transform(cls, pages: Iterable[Sequence[Bag]]) -> tuple[Vectorizer, sparse.csr_array]:
+        """`fit` and `transform` in one reading of the pages."""
+        numbers = defaultdict[str, int](count().__next__)
+        held, pointers, sizes = array("i"), [0], []
+        for page in pages:
+            for bag in page:
+                held.extend(map(numbers.__getitem__, bag))
+                pointers.append(len(held))
+            sizes.append(len(page))
+        holders = dict(zip(numbers, np.bincount(held).tolist(), strict=True))
+        fitted = cls._of(holders, sum(sizes))
+        shape = (sum(sizes), len(numbers))
+        rows = sparse.csr_array(
+            (np.ones(len(held), bool), held, np.array(pointers, np.int32)), shape
+        )
+        rows = rows[:, [numbers[feature] for feature in fitted.features]].sorted_indices()
+        return fitted, fitted._vectors(rows.indices, rows.indptr, sizes)
+
+    @classmethod
+    def _of(cls, holders: Mapping[str, int], total: int) -> Vectorizer:
+        shared = sorted((-times, feature) for feature, times in holders.items() if times > 1)
         features = sorted(feature for _, feature in shared[:MAX_FEATURES])
         idf = 1 + np.log(total / np.array([holders[feature] for feature in features], float))
         return cls(features, idf.astype(np.float32))
@@ -79,8 +103,10 @@ class Vectorizer:
             rows += [sorted(columns[f] for f in bag if f in columns) for bag in page]
             sizes.append(len(page))
         indices = np.array([column for row in rows for column in row], np.int32)
-        pointers = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-        shape = (len(rows), len(self.features))
+        return self._vectors(indices, np.cumsum([0, *map(len, rows)], dtype=np.int32), sizes)
+
+    def _vectors(self, indices: Ints, pointers: Ints, sizes: list[int]) -> sparse.csr_array:
+        shape = (len(pointers) - 1, len(self.features))
         own = _unit_rows(sparse.csr_array((self.idf[indices], indices, pointers), shape))
         around = _unit_rows(windows(np.array(sizes, int)) @ own)
         return sparse.hstack([own, around], format="csr")

@@ -19,8 +19,12 @@ from l2q_crawl.text.language import ENGLISH, Language
 from l2q_crawl.text.name_filter import aspect_stems
 
 FOLDS = 4
-STEPS = FOLDS + 2  # how often `train` reports progress
 THRESHOLDS = np.linspace(0.02, 0.98, 49)
+
+
+def steps(aspects: Sequence[str]) -> int:
+    """How often `train` reports progress: after reading the pages, and after each fit."""
+    return 1 + (FOLDS + 1) * len(aspects)
 
 
 def train(
@@ -37,12 +41,10 @@ def train(
     """
     pages = [page for page in pages if page.labels]
     stems = aspect_stems(aspects, language)
-    vectorizer = Vectorizer.fit(
-        b for p in pages for b in bags(p.document, Entity(p.entity), language, stems)
-    )
-    vectors = vectorizer.transform(
+    vectorizer, vectors = Vectorizer.fit_transform(
         bags(p.document, Entity(p.entity), language, stems) for p in pages
-    ).astype(float)
+    )
+    vectors = vectors.astype(float)
     embeddings = None
     if embedded:
         embeddings, meanings = embedded
@@ -56,9 +58,11 @@ def train(
     scores, folds = np.zeros(labels.shape), np.repeat(entities % FOLDS, sizes)
     for fold in range(FOLDS):
         if (test := folds == fold).any():
-            weights, bias = _fit(vectors[~test], labels[~test])
+            weights, bias = _fit(vectors[~test], labels[~test], advance)
             scores[test] = vectors[test] @ weights + bias
-        advance()
+        else:
+            for _ in aspects:
+                advance()
     starts = np.cumsum(sizes) - sizes
     page_scores, page_labels = (np.maximum.reduceat(a, starts).T for a in (scores, labels))
     slope, shift = np.array(list(map(_calibration, page_scores, page_labels))).T
@@ -66,7 +70,7 @@ def train(
     models = [
         _best_threshold(a, chances[n], page_labels[n], entities) for n, a in enumerate(aspects)
     ]
-    weights, bias = _fit(vectors, labels)
+    weights, bias = _fit(vectors, labels, advance)
     classifier = Classifier(
         models,
         vectorizer,
@@ -78,14 +82,18 @@ def train(
     for n, aspect in enumerate(aspects):
         if own := [example for example in counterexamples if example.aspect == aspect]:
             classifier = refitted(classifier, own, n, vectors, labels[:, n], (slope[n], shift[n]))
-    advance()
     return classifier
 
 
-def _fit(vectors: sparse.csr_array, labels: Flags) -> tuple[Floats, Floats]:
+def _fit(
+    vectors: sparse.csr_array, labels: Flags, advance: Callable[[], None]
+) -> tuple[Floats, Floats]:
     """A linear SVM for each column of labels: the weights and the biases."""
-    weights, bias = zip(*(fit_svm(vectors, label) for label in labels.T), strict=True)
-    return np.column_stack(weights), np.array(bias)
+    weights, bias = np.zeros((vectors.shape[1], labels.shape[1])), np.zeros(labels.shape[1])
+    for column, label in enumerate(labels.T):
+        weights[:, column], bias[column] = fit_svm(vectors, label)
+        advance()
+    return weights, bias
 
 
 def _calibration(scores: Floats, labels: Flags) -> tuple[float, float]:

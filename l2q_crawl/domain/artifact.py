@@ -55,7 +55,7 @@ class Domain:
 
     def save(self, path: Path) -> None:
         """Write the file whole, or leave what was there."""
-        with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             _write(archive, TypeAdapter(Domain).dump_python(self, by_alias=True))
 
     @classmethod

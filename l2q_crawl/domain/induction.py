@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain, pairwise
+from itertools import count
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from l2q_crawl.arrays import Floats
+from l2q_crawl.querying.candidates import distinct
 from l2q_crawl.querying.lexicon import Lexicon
 from l2q_crawl.text.corpus import LabelledPage, by_entity
 from l2q_crawl.text.entities import Entity
@@ -75,22 +76,24 @@ def _recut(members: list[str], language: Language) -> list[str]:
 
 
 def _collocations(pages: Sequence[LabelledPage], language: Language) -> list[str]:
-    singles: Counter[str] = Counter()
-    pairs: Counter[tuple[str, str]] = Counter()
-    peers: Counter[tuple[str, str]] = Counter()
+    numbers = defaultdict[str, int](count().__next__)
+    by_peer = []
     for own in by_entity(pages).values():
-        blocks = [language.words(block) for page in own for block in page.document.blocks()]
-        adjacent = list(chain.from_iterable(map(pairwise, blocks)))
-        singles.update(chain.from_iterable(blocks))
-        pairs.update(adjacent)
-        peers.update(set(adjacent))
-    return [
-        " ".join(pair)
-        for pair, count in pairs.items()
-        if peers[pair] >= _PHRASE_PEERS
-        and 2 * count >= _PHRASE_DICE * (singles[pair[0]] + singles[pair[1]])
-        and all(is_keyword(word) and word not in language.stop_words for word in pair)
-    ]
+        said = [""]
+        for block in (block for page in own for block in page.document.blocks()):
+            said += language.words(block)
+            said.append("")  # no keyword, so no pair spans two blocks
+        by_peer.append(np.fromiter(map(numbers.__getitem__, said), np.int64, len(said)))
+    singles = np.bincount(np.concatenate(by_peer))
+    fit = np.array([is_keyword(word) and word not in language.stop_words for word in numbers])
+    adjacent = [(own[:-1] << 32 | own[1:])[fit[own[:-1]] & fit[own[1:]]] for own in by_peer]
+    pairs, uses = np.unique(np.concatenate(adjacent), return_counts=True)
+    _, peers = np.unique(np.concatenate(list(map(distinct, adjacent))), return_counts=True)
+    first, second = np.divmod(pairs, 1 << 32)
+    close = 2 * uses >= _PHRASE_DICE * (singles[first] + singles[second])
+    words = list(numbers)
+    phrases = np.flatnonzero(close & (peers >= _PHRASE_PEERS))
+    return [f"{words[first[n]]} {words[second[n]]}" for n in phrases]
 
 
 def _clusters(tokens: list[str], sentences: list[tuple[str, ...]]) -> dict[str, list[str]]:
@@ -98,9 +101,9 @@ def _clusters(tokens: list[str], sentences: list[tuple[str, ...]]) -> dict[str, 
     if len(tokens) < 2:
         return {}
     vectors = _embed(tokens, sentences)
-    count = min(max(len(tokens) // WORDS_PER_TYPE, 2), len(np.unique(vectors, axis=0)))
-    labels = MiniBatchKMeans(count, n_init=1, batch_size=4096, random_state=0).fit_predict(vectors)
-    members = ([tokens[i] for i in np.flatnonzero(labels == label)] for label in range(count))
+    size = min(max(len(tokens) // WORDS_PER_TYPE, 2), len(np.unique(vectors, axis=0)))
+    labels = MiniBatchKMeans(size, n_init=1, batch_size=4096, random_state=0).fit_predict(vectors)
+    members = ([tokens[i] for i in np.flatnonzero(labels == label)] for label in range(size))
     return {"~" + "/".join(cluster[:2]): cluster for cluster in members if cluster}
 
 

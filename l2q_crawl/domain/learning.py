@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 
 from threadpoolctl import threadpool_limits
@@ -16,6 +17,7 @@ from l2q_crawl.domain.artifact import Domain
 from l2q_crawl.domain.induction import induce_lexicon, with_named_entities
 from l2q_crawl.domain.peer_graph import PeerGraph
 from l2q_crawl.domain.rehearsal import rehearse
+from l2q_crawl.domain.threads import Threads
 from l2q_crawl.errors import InputError
 from l2q_crawl.progress import Progress, silent
 from l2q_crawl.querying.knowledge import Knowledge
@@ -61,8 +63,8 @@ def learn_domain(
     encoder = Encoder(options.embeddings) if options.embeddings else None
     recogniser = Recogniser.named(options.named_entities) if options.named_entities else None
     types, embedded = types or {}, None
-    # The work is sparse, so threads gain nothing, and they would make sums depend on the machine.
-    with threadpool_limits(1):
+    # The libraries' threads gain nothing on sparse work, and would make sums depend on the machine.
+    with threadpool_limits(1), Threads() as threads:
         if encoder:
             documents = [page.document for page in pages if page.labels]
             advance = progress("Embedding paragraphs", len(documents))
@@ -70,11 +72,15 @@ def learn_domain(
         if recogniser:
             advance = progress("Recognising names", len(pages))
             types = with_named_entities(types, pages, recogniser, language, advance)
-        advance = progress("Training classifiers", training.STEPS)
-        classifier = training.train(pages, aspects, advance, language, embedded, counterexamples)
-        knowledge = learn_knowledge(
-            pages, aspects, types, progress, None, language, options.descriptions
+        # One task makes all the fits: liblinear has one random generator for the whole process.
+        advance = threads.stopping(progress("Training classifiers", training.steps(aspects)))
+        trained = threads.submit(
+            training.train, pages, aspects, advance, language, embedded, counterexamples
         )
+        knowledge = learn_knowledge(
+            pages, aspects, types, progress, None, language, options.descriptions, threads
+        )
+        classifier = trained.result()
     # Added last, as the peers' names are among the types already.
     knowledge = replace(knowledge, lexicon=replace(knowledge.lexicon, recogniser=recogniser))
     return Domain(len(by_entity(pages)), len(pages), classifier, knowledge)
@@ -88,6 +94,7 @@ def learn_knowledge(
     validation: Sequence[LabelledPage] | None = None,
     language: Language | None = None,
     descriptions: Mapping[str, str] | None = None,
+    threads: Executor | None = None,
 ) -> Knowledge:
     """Learn what the strategies use: the lexicon, the templates and the rehearsed queries.
 
@@ -109,9 +116,8 @@ def learn_knowledge(
     r0 = seed_recall.choose_seed_recall(draft, trial, advance)
     knowledge = graph.knowledge(aspects, r0) if held_out else replace(draft, seed_recall=r0)
     advance()
-    query_pools = rehearse(
-        pages, aspects, progress("Rehearsing queries", len(aspects)), language, descriptions
-    )
+    advance = progress("Rehearsing queries", len(aspects))
+    query_pools = rehearse(pages, aspects, advance, language, descriptions, threads)
     return replace(knowledge, query_pools=query_pools)
 
 

@@ -34,8 +34,9 @@ class PeerGraph:
         self.templates, template_edges = self._shared_templates(uses)
         shape = (len(pages), len(self._candidates), len(self.templates))
         self._graph = Graph(shape, (page, query), template_edges)
-        self._page_edges, self._template_edges = (page, query), template_edges
-        self._template_uses = self._sum_by_template(_spread(uses))
+        self._held = _incidence(page, query, shape[:2]).astype(float).T
+        self._abstracting = _incidence(*template_edges, (shape[2], shape[1])).astype(float)
+        self._template_uses = self._abstracting @ _spread(uses)
 
     def knowledge(
         self, aspects: Sequence[str], seed_recall: float, held_out: Collection[str] = ()
@@ -65,14 +66,8 @@ class PeerGraph:
 
     def _holders(self, *kinds: Floats) -> Floats:
         """For each kind of page: how many hold a template's query, at a peer that uses it."""
-        page, query = self._page_edges
-        by_query = (np.bincount(query, kind[page], len(self._candidates)) for kind in kinds)
-        means = [self._sum_by_template(counts) / self._template_uses for counts in by_query]
+        means = [self._abstracting @ (self._held @ kind) / self._template_uses for kind in kinds]
         return np.column_stack(means).astype(np.float32)
-
-    def _sum_by_template(self, by_query: Floats | Ints) -> Floats:
-        template, query = self._template_edges
-        return np.bincount(template, by_query[query], len(self.templates)).astype(float)
 
     def _best(self, utility: Floats) -> Ints:
         order = np.argsort(-utility[self._frequent, 0], kind="stable")

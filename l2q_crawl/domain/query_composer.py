@@ -1,6 +1,7 @@
 """Composing a query word by word, for the relevant pages that it ranks first across peers."""
 
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +9,7 @@ from scipy.special import expit
 
 from l2q_crawl.arrays import Flags, Floats, Ints
 from l2q_crawl.index.engine_models import RankingFunction
-from l2q_crawl.index.simulator import Simulator, best_in_rows
+from l2q_crawl.index.simulator import Simulator
 from l2q_crawl.text.tokens import is_keyword
 
 POOL = 120  # words that a query is composed from
@@ -36,31 +37,40 @@ class QueryComposer:
         """The query whose first `depth` results hold the most `worth`, under both rankers."""
         if not self.pool:
             return ()
-        rankings = [
-            _Ranking(self._simulator, ranker, self.pool, self._pages, self._rows)
-            for ranker in RankingFunction
-        ]
+        rankings, worth = self._rankings, worth[self._pages]
+        for ranking in rankings:
+            ranking.restart()
         bonus = PRIOR * self._prior * np.sqrt(self._rows[-1] + 1)
         chosen: list[int] = []
         for _ in range(min(length, MOST_REPEATS * len(self.pool))):
             uses = np.bincount(np.array(chosen, int), minlength=len(self.pool))
-            gains = np.mean([r.gains(worth[self._pages], depth) for r in rankings], axis=0)
+            gains = np.mean([r.gains(worth, depth) for r in rankings], axis=0)
             gains = np.where(uses < MOST_REPEATS, gains + bonus * (uses == 0), -np.inf)
             chosen.append(int(gains.argmax()))
             for ranking in rankings:
                 ranking.add(chosen[-1])
         return tuple(self.pool[word] for word in chosen)
 
+    @cached_property
+    def _rankings(self) -> list["_Ranking"]:
+        return [
+            _Ranking(self._simulator, ranker, self.pool, self._pages, self._rows)
+            for ranker in RankingFunction
+        ]
+
     def _discriminative_words(self, irrelevant: Flags) -> tuple[list[str], Floats]:
         """The words that many peers' relevant pages hold and their others do not, best first."""
         simulator = self._simulator
         if not len(self._pages):
             return [], np.empty(0)
-        holds, owner = simulator.counts.sign(), simulator.owner
+        holds, owner = simulator.holds, simulator.owner
         positive, negative = self.worth**0.7, irrelevant / np.bincount(owner)[owner]
         p, q = (weight @ holds / max(weight.sum(), 1e-9) for weight in (positive, negative))
-        by_peer = sparse.csr_array((self.worth, (owner, np.arange(len(owner)))))
-        spread = ((by_peer @ holds) > 0).sum(axis=0)
+        relevant = np.flatnonzero(self.worth)
+        by_peer = sparse.csr_array(
+            (np.ones(len(relevant)), (owner[relevant], relevant)), (owner[-1] + 1, len(owner))
+        )
+        spread = np.bincount((by_peer @ holds).indices, minlength=holds.shape[1])
         peers = self._rows[-1] + 1
         score = np.sqrt(p) * np.log((p + _SMOOTHING) / (q + _SMOOTHING))
         score[spread < min(max(2, PEER_SHARE * peers), peers)] = 0
@@ -90,9 +100,17 @@ class _Ranking:
         rows: Ints,
     ) -> None:
         self._weights = simulator.weights(ranker, pool)[pages].tocsc()
-        self._words = np.repeat(np.arange(len(pool)), np.diff(self._weights.indptr))
-        self._cost, self._rows = simulator.word_cost(ranker)[pages], rows
+        self._cost = simulator.word_cost(ranker)[pages]
         self._softness = SOFTNESS * self._weights.data.mean()
+        self._sizes = np.bincount(rows)
+        self._starts = self._sizes.cumsum() - self._sizes
+        # A weight w lifts a page's chance r of being read by r (1 - r) / (r + 1 / (e^w - 1)).
+        self._lifts = self._weights.T.copy()
+        self._inertia = 1 / np.expm1(self._lifts.data / self._softness)
+        self._holders = self._lifts.indices.astype(np.intp)
+        self.restart()
+
+    def restart(self) -> None:
         self._scores = -self._cost  # with the cost of the next word paid
 
     def add(self, word: int) -> None:
@@ -106,22 +124,22 @@ class _Ranking:
         The cut-off is soft, so that a word is judged by all the pages that it moves, and not by
         the few that happen to cross a line.
         """
-        rows, pages = self._rows, self._weights.indices
-        margin = (self._scores - self._cut_offs(depth)[rows]) / self._softness
-        read = expit(margin)
+        read = expit((self._scores - self._cut_offs(depth).repeat(self._sizes)) / self._softness)
         wavering = read * (1 - read)
-        displaced = np.bincount(rows, wavering * worth) / (np.bincount(rows, wavering) + 1e-9)
-        lifted = expit(margin[pages] + self._weights.data / self._softness) - read[pages]
-        advantage = worth - displaced[rows]
-        gains = np.bincount(self._words, advantage[pages] * lifted, self._weights.shape[1])
-        return gains.astype(float)
+        at_stake, total = (np.add.reduceat(a, self._starts) for a in (wavering * worth, wavering))
+        advantage = worth - (at_stake / (total + 1e-9)).repeat(self._sizes)
+        lifts = read.take(self._holders, out=self._lifts.data, mode="clip")
+        lifts += self._inertia
+        np.divide(1, lifts, out=lifts)
+        gains: Floats = self._lifts @ (advantage * wavering)
+        return gains
 
     def _cut_offs(self, depth: int) -> Floats:
-        rows = self._rows
-        best = best_in_rows(rows, np.arange(len(rows)), self._scores, rows[-1] + 1, depth + 1)
+        # Peers lie so far apart that one sort ranks the pages of each.
+        apart = np.arange(len(self._sizes)) * (np.ptp(self._scores) + 1)
+        ranked = np.sort(apart.repeat(self._sizes) - self._scores)
         # A peer with fewer pages than that still teaches which half should come first.
-        sizes = np.bincount(rows)
-        cut = np.where(sizes > depth, depth, sizes // 2)
-        around = np.take_along_axis(best, np.column_stack([np.maximum(cut - 1, 0), cut]), axis=1)
-        cut_offs: Floats = self._scores[around].mean(axis=1)
+        cut = np.where(self._sizes > depth, depth, self._sizes // 2)
+        last_read = ranked[self._starts + np.maximum(cut - 1, 0)]
+        cut_offs: Floats = apart - (last_read + ranked[self._starts + cut]) / 2
         return cut_offs

@@ -5,6 +5,7 @@ same kind of query composed without that peer.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from itertools import combinations
 
 import numpy as np
@@ -46,6 +47,7 @@ def rehearse(
     advance: Callable[[], None],
     language: Language = ENGLISH,
     descriptions: Mapping[str, str] | None = None,
+    threads: Executor | None = None,
 ) -> dict[str, QueryPool]:
     """Build each aspect's query pool. `descriptions` are given for aspects with weak labels."""
     simulator = Simulator(pages, language)
@@ -53,15 +55,16 @@ def rehearse(
     sample = np.unique(
         np.linspace(0, everyone[-1], min(len(everyone), MAX_PEERS)).round().astype(int)
     )
-    query_pools = {}
-    for aspect in aspects:
+
+    def query_pool(aspect: str) -> QueryPool:
         relevant = np.array([aspect in page.aspects for page in simulator.pages])
         described = language.words((descriptions or {}).get(aspect, ""))
-        query_pools[aspect] = _Rehearsal(
-            simulator, relevant, everyone, sample, described
-        ).query_pool()
+        pool = _Rehearsal(simulator, relevant, everyone, sample, described).query_pool()
         advance()
-    return query_pools
+        return pool
+
+    pools = threads.map(query_pool, aspects) if threads else map(query_pool, aspects)
+    return dict(zip(aspects, pools, strict=True))
 
 
 class _Rehearsal:

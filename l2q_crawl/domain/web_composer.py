@@ -10,7 +10,7 @@ from scipy.special import expit
 from l2q_crawl.arrays import Floats, Ints
 from l2q_crawl.domain.query_composer import QueryComposer
 from l2q_crawl.index.engine_models import RankingFunction
-from l2q_crawl.index.simulator import NO_PAGE, Simulator, best_in_rows
+from l2q_crawl.index.simulator import Simulator, best_in_rows, ranked_in_rows
 
 POOL, LONGEST = 60, 12
 SOFTNESS = 0.15  # of the cut-off between pages read and unread, in typical word weights
@@ -27,47 +27,60 @@ class WebComposer:
                 by_stem.setdefault(stem, word)
         self._simulator, self._pool = simulator, list(by_stem.values())[:POOL]
         self._weights = simulator.weights(RankingFunction.BM25, self._pool).sorted_indices()
-        self._by_page = self._weights.tocsr()
+        self._pages = self._weights.indices.astype(np.intp)
         self._words = np.repeat(np.arange(len(self._pool)), np.diff(self._weights.indptr))
 
     def compose(self, depth: int, worth: Floats) -> tuple[str, ...]:
         """The query whose first `depth` results hold the most `worth`."""
         simulator, wanted = self._simulator, np.flatnonzero(worth)
-        weights, scores = self._by_page[wanted].toarray(), np.zeros(len(worth))
+        weights, scores = self._weights[wanted].toarray(order="F").T, np.zeros(len(worth))
         chosen: list[int] = []
         best = 0.0
         for _ in range(min(LONGEST, len(self._pool))):
             named = scores + simulator.name_scores
-            cut_offs = self._cut_offs(named, scores, depth)[simulator.owner[wanted]]
-            margins = named[wanted, None] + weights - cut_offs
-            read = worth[wanted] @ expit(margins / (SOFTNESS * self._weights.data.mean()))
+            cut_offs = self._cut_offs(named, scores, depth)[:, simulator.owner[wanted]]
+            margins = named[wanted] + weights - cut_offs
+            read = expit(margins / (SOFTNESS * self._weights.data.mean())) @ worth[wanted]
             read[chosen] = 0
             if read.max() <= best * (1 + LEAST_GAIN):
                 break
             best = read.max()
             chosen.append(int(read.argmax()))
-            scores += self._weights[:, chosen[-1:]].toarray()[:, 0]
+            span = slice(*self._weights.indptr[chosen[-1] : chosen[-1] + 2])
+            scores[self._pages[span]] += self._weights.data[span]
         return tuple(self._pool[word] for word in chosen)
 
     def _cut_offs(self, named: Floats, scores: Floats, depth: int) -> Floats:
-        """By peer and next word, the score between the last result read and the first unread."""
+        """By next word and peer, the score between the last result read and the first unread."""
         own = self._best_scores(self._simulator.owner, named, depth + 1)
         others = self._best_scores(np.zeros(len(scores), int), scores, depth + 1)
-        ranked = np.sort(np.concatenate(np.broadcast_arrays(own, others), axis=2), axis=2)
-        cut_offs: Floats = ranked[:, :, -depth - 1 :][:, :, :2].mean(axis=2)
+        others = np.sort(others)[:, :, -depth - 1 :].repeat(own.shape[1], axis=1)
+        ranked = np.concatenate([own, others], axis=2)
+        ranked.sort()
+        cut_offs: Floats = (ranked[:, :, -depth - 1] + ranked[:, :, -depth]) / 2
         return cut_offs
 
     def _best_scores(self, rows: Ints, scores: Floats, depth: int) -> Floats:
-        """By row of pages and next word, scores that include the `depth` best."""
+        """By next word and row of pages, scores that include the `depth` best.
+
+        They are those of the pages that lead now, and of the best that the word lifts among them.
+        """
         height, width = rows[-1] + 1, len(self._pool)
         top = best_in_rows(rows, np.arange(len(rows)), scores, height, depth)
         now = np.append(scores, 0)[top]
-        added = self._by_page[top.ravel()].toarray().reshape(height, depth, width)
-        staying = (now[:, :, None] + added) * (top != NO_PAGE)[:, :, None]
-        pages = self._weights.indices
-        lifted = scores[pages] + self._weights.data
-        rises = np.flatnonzero((lifted > now[rows[pages], -1]) & ~np.isin(pages, top))
-        cells = self._words[rises] * height + rows[pages[rises]]
-        best = best_in_rows(cells, rises, lifted[rises], width * height, depth)
-        rising = np.append(lifted, 0)[best].reshape(width, height, depth)
-        return np.concatenate([staying.transpose(0, 2, 1), rising.transpose(1, 0, 2)], axis=2)
+        # Single precision sorts several times faster.
+        table = np.tile(np.pad(now.astype(np.float32), [(0, 0), (0, depth)]), (width, 1))
+        places = np.full(len(rows) + 1, -1)  # the last entry stands for `NO_PAGE`
+        places[top] = np.arange(depth)
+        place, row = places[self._pages], rows[self._pages]
+        cells, lifted = self._words * height + row, scores[self._pages] + self._weights.data
+        leads = np.flatnonzero(place >= 0)
+        table[cells[leads], place[leads]] = lifted[leads]
+        rises = np.flatnonzero((lifted > now[:, -1][row]) & (place < 0))
+        cells = cells[rises]
+        ranked = ranked_in_rows(cells, rises, lifted[rises])
+        sizes = np.bincount(cells)
+        place = np.arange(len(cells)) - (sizes.cumsum() - sizes)[cells]
+        kept = np.flatnonzero(place < depth)
+        table[cells[kept], depth + place[kept]] = lifted[ranked[kept]]
+        return table.reshape(width, height, -1)

@@ -29,13 +29,15 @@ class Simulator:
         self.pages = sorted(pages, key=lambda p: (p.entity, crc32(p.url.encode()), p.url))
         names, self.owner = np.unique([p.entity for p in self.pages], return_inverse=True)
         self.entities: list[str] = names.tolist()
+        self._first_pages = self.owner.searchsorted(np.arange(len(names) + 1))
         # A page on the web names its subject, even where a corpus's excerpt does not.
         postings = Postings.build(words(f"{p.entity} {p.document.text}") for p in self.pages)
         self.vocabulary = postings.terms
         shape = (len(self.pages), len(self.vocabulary))
-        self.counts = sparse.csc_array((postings.counts, postings.pages, postings.starts), shape)
-        bm25, stem_numbers = _bm25(self.counts, stems(list(self.vocabulary)), postings.lengths)
-        likelihood = self.counts.multiply(1 / (MU * postings.shares)).tocsc().log1p()
+        counts = sparse.csc_array((postings.counts, postings.pages, postings.starts), shape)
+        self.holds = counts.tocsr().sign().astype(float)  # by page and word
+        bm25, stem_numbers = _bm25(counts, stems(list(self.vocabulary)), postings.lengths)
+        likelihood = counts.multiply(1 / (MU * postings.shares)).tocsc().log1p()
         self._weights = {RankingFunction.BM25: bm25, RankingFunction.DIRICHLET: likelihood}
         self._stem_numbers = stem_numbers
         self._length_cost = np.log1p(postings.lengths / MU)
@@ -43,18 +45,15 @@ class Simulator:
             [
                 sparse.csr_array(self.scores(RankingFunction.BM25, words(n))[None, :])
                 for n in self.entities
-            ]
+            ],
+            format="csr",
         )
         # What its entity's name adds to each page's BM25 score.
         self.name_scores: Floats = self._named[self.owner, np.arange(len(self.pages))]
 
     def weights(self, ranker: RankingFunction, query: Sequence[str]) -> sparse.csc_array:
         """What each known word of the query adds to each page that holds it."""
-        if ranker is RankingFunction.BM25:
-            columns = [self._stem_numbers.get(stem) for stem in self.language.stems(list(query))]
-        else:
-            columns = [self.vocabulary.get(word) for word in query]
-        return self._weights[ranker][:, [column for column in columns if column is not None]]
+        return self._weights[ranker][:, self._columns(ranker, query)]
 
     def word_cost(self, ranker: RankingFunction) -> Floats:
         """What each word of a query takes from each page, whether it holds the word or not."""
@@ -62,9 +61,9 @@ class Simulator:
         return cost
 
     def scores(self, ranker: RankingFunction, query: Sequence[str]) -> Floats:
-        weights = self.weights(ranker, query)
-        added = np.bincount(weights.indices, weights.data, len(self.pages))
-        scores: Floats = added - weights.shape[1] * self.word_cost(ranker)
+        pages, weights = self._postings(ranker, columns := self._columns(ranker, query))
+        added = np.bincount(pages, weights, len(self.pages))
+        scores: Floats = added - len(columns) * self.word_cost(ranker)
         return scores
 
     def search(
@@ -81,36 +80,82 @@ class Simulator:
         if model.matching is Matching.OPEN:
             rows, pages, name = self._naming_or_best(entities, scores, depth)
             return best_in_rows(rows, pages, scores[pages] + names * name, len(entities), depth)
-        eligible = np.isin(self.owner, entities)
+        rows, pages = _spans(self._first_pages, entities)
         if model.matching is Matching.ALL:
-            held = np.bincount(self.weights(model.ranker, query).indices, minlength=len(scores))
-            eligible &= held == len(query)
-        pages = np.flatnonzero(eligible)
-        rows = np.searchsorted(entities, self.owner[pages])
+            holders, _ = self._postings(model.ranker, self._columns(model.ranker, query))
+            eligible = np.bincount(holders, minlength=len(scores))[pages] == len(query)
+            rows, pages = rows[eligible], pages[eligible]
         # The first mention selects the pages. Further ones rank them, like any other word.
         scores = scores[pages] + (names - 1) * self.name_scores[pages]
         return best_in_rows(rows, pages, scores, len(entities), depth)
+
+    def _columns(self, ranker: RankingFunction, query: Sequence[str]) -> list[int]:
+        if ranker is RankingFunction.BM25:
+            columns = [self._stem_numbers.get(stem) for stem in self.language.stems(list(query))]
+        else:
+            columns = [self.vocabulary.get(word) for word in query]
+        return [column for column in columns if column is not None]
+
+    def _postings(self, ranker: RankingFunction, columns: list[int]) -> tuple[Ints, Floats]:
+        """The columns' pages and weights, without the fixed costs of slicing a sparse matrix."""
+        matrix = self._weights[ranker]
+        spans = [slice(0), *(slice(matrix.indptr[c], matrix.indptr[c + 1]) for c in columns)]
+        return (
+            np.concatenate([matrix.indices[span] for span in spans]),
+            np.concatenate([matrix.data[span] for span in spans]),
+        )
 
     def _naming_or_best(
         self, entities: Ints, scores: Floats, depth: int
     ) -> tuple[Ints, Ints, Floats]:
         """Only a page with the name, or one of the best without it, can rank high."""
-        best = np.zeros(len(scores))
-        best[np.argsort(-scores, kind="stable")[:depth]] = 1e-9
-        everyone = sparse.csr_array(np.ones((len(entities), 1)))
-        pool = (self._named[entities] + everyone @ sparse.csr_array(best[None, :])).tocsr()
-        pool.sort_indices()
-        rows = np.repeat(np.arange(len(entities)), np.diff(pool.indptr))
-        return rows, pool.indices, pool.data
+        rows, cells = _spans(self._named.indptr, entities)
+        pages, best = self._named.indices[cells], _best(scores, depth)
+        column = np.full(len(scores), len(best))
+        column[best] = np.arange(len(best))
+        unnamed = np.ones((len(entities), len(best) + 1), bool)
+        unnamed[rows, column[pages]] = False
+        more_rows, more = unnamed[:, :-1].nonzero()
+        return (
+            np.concatenate([rows, more_rows]),
+            np.concatenate([pages, best[more]]),
+            np.concatenate([self._named.data[cells], np.zeros(len(more))]),
+        )
 
 
 def best_in_rows(rows: Ints, pages: Ints, scores: Floats, height: int, depth: int) -> Ints:
-    """Each row's pages by falling score. `rows` is ascending, and ties keep their order."""
-    order = np.argsort(rows * (np.ptp(scores) + 1 if len(scores) else 1) - scores, kind="stable")
-    rank = np.arange(len(rows)) - np.searchsorted(rows, np.arange(height))[rows]
-    table = np.full((height, depth), NO_PAGE)
-    table[rows[rank < depth], rank[rank < depth]] = pages[order[rank < depth]]
+    """A table of each row's best pages, padded with `NO_PAGE`."""
+    sizes, ranks = np.bincount(rows, minlength=height), np.arange(depth)
+    places = np.where(ranks < sizes[:, None], (sizes.cumsum() - sizes)[:, None] + ranks, -1)
+    table: Ints = np.append(ranked_in_rows(rows, pages, scores), NO_PAGE)[places]
     return table
+
+
+def ranked_in_rows(rows: Ints, pages: Ints, scores: Floats) -> Ints:
+    """The pages by row, and then by falling score. Ties go to the lower page."""
+    if not len(rows):
+        return pages
+    # Row, score and page share one integer, as a plain sort is many times faster than `argsort`.
+    page_bits, row_shift = int(pages.max()).bit_length(), 63 - int(rows.max()).bit_length()
+    behind = scores.max() - scores
+    behind *= (1 << row_shift - page_bits - 1) / (behind.max() + 1)
+    keys: Ints = rows << row_shift | behind.astype(np.int64) << page_bits | pages
+    keys.sort()
+    return keys & (1 << page_bits) - 1
+
+
+def _best(scores: Floats, count: int) -> Ints:
+    """The pages with the highest scores. Ties go to the lower page."""
+    count = min(count, len(scores))
+    least = np.partition(scores, -count)[-count]
+    return np.concatenate([np.flatnonzero(scores > least), np.flatnonzero(scores == least)])[:count]
+
+
+def _spans(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+    """Every position from `starts[n]` up to `starts[n + 1]`, after the place of n in `chosen`."""
+    sizes = starts[chosen + 1] - starts[chosen]
+    rows = np.arange(len(chosen)).repeat(sizes)
+    return rows, np.arange(len(rows)) + (starts[chosen + 1] - sizes.cumsum()).repeat(sizes)
 
 
 def _bm25(
