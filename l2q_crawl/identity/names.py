@@ -14,6 +14,7 @@ from l2q_crawl.text.words import words
 from l2q_crawl.urls.websites import addresses_in, owner_parameters
 
 _QUALIFIED = re.compile(r"(.+?) *(?:\((.+)\)|, +(.+))")
+_DIGIT = re.compile(r"\d")
 _FLAGS = regex.VERSION1 | regex.IGNORECASE
 _MOST_MENTIONS = 50  # in one block; more of them tell nothing new
 _SHORTEST_SLUG = 8  # letters; a shorter name turns up inside other words by chance
@@ -66,8 +67,7 @@ class Name:
 
     def find(self, block: str, *, inflected: bool = False) -> list[NameMention]:
         """The mentions in `plain` text. With `inflected`, Latin words may change their endings."""
-        lowered = block.lower()
-        if not any(key in lowered for key in self._keys):
+        if not self._has_key(block):
             return []
         mentions = []
         for found in (self._inflected if inflected else self._pattern).finditer(block):
@@ -81,12 +81,15 @@ class Name:
 
     def is_all_of(self, text: str) -> bool:
         """Whether the text is the name, with at most titles and qualifiers."""
+        if not self._has_key(text):
+            return False
         core = _parts(text)[0]
         return any(mention.text == core for mention in self.find(core))
 
     def other_models(self, headline: str) -> list[str]:
         """If the name has a number, the model codes and the names with other numbers in a text."""
-        return self._other_model.findall(headline) if self._other_model else []
+        pattern = self._other_model
+        return pattern.findall(headline) if pattern and _DIGIT.search(headline) else []
 
     def is_in_url(self, url: str) -> bool:
         """Whether the host or path spells the name. A query string only asks for it."""
@@ -106,6 +109,9 @@ class Name:
     def is_label(self, label: str) -> bool:
         """Whether a folder, or one part of a host, is the whole name and nothing else."""
         return "".join(words(plain(unquote(label)))) in (slug for _, slug, _ in self._slugs)
+
+    def _has_key(self, text: str) -> bool:
+        return any(map(text.lower().__contains__, self._keys))
 
     @cached_property
     def _slugs(self) -> list[tuple[str, str, bool]]:
@@ -129,7 +135,9 @@ class Name:
             return None
         patterns = [re.sub(r"\d+", r"\\d+", regex.escape(self.core))]
         if spelling.model(self.core):
-            patterns.append(r"(?<=(?-i:\p{Lu})[\w-]+ )[a-z]{1,4}-?[a-z]{0,3}\d\w*")
+            # The look back is slow, so a look ahead first rules out most words.
+            after_a_name = r"(?=[a-z-]{1,8}+\d)(?<=(?-i:\p{Lu})[\w-]+ )"
+            patterns.append(after_a_name + r"[a-z]{1,4}-?[a-z]{0,3}\d\w*")
         return regex.compile(rf"\b(?:{'|'.join(patterns)})", _FLAGS)
 
     @cached_property
