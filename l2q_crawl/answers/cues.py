@@ -54,8 +54,10 @@ class CueWords:
         # Most labels recur on a site's pages.
         self.strengths = lru_cache(_REMEMBERED_LABELS)(self._strengths)
         self.share_of = lru_cache(_REMEMBERED_LABELS)(self._share_of)
+        self.is_asked = lru_cache(_REMEMBERED_LABELS)(self._is_asked)
+        self.is_neutral = lru_cache(_REMEMBERED_LABELS)(self._is_neutral)
 
-    def is_neutral(self, word: str) -> bool:
+    def _is_neutral(self, word: str) -> bool:
         """Whether it leaves the meaning of one of the column's words before it as it is."""
         plain, said = word.lower(), stems(word, self.language)
         is_small = plain in self.language.stop_words or plain in _EMPTY
@@ -69,7 +71,7 @@ class CueWords:
         is_rate = "per" in written and said[:1] != [True]  # as in "cars per inhabitant"
         return (sum(said) / len(said), said[-1] and not is_rate) if said else (0.0, False)
 
-    def is_asked(self, label: str) -> bool:
+    def _is_asked(self, label: str) -> bool:
         """Whether a label says all that is asked, and no more."""
         strengths = zip(self.column.terms, self.strengths(label), strict=True)
         is_said = all(s == 1 or (s == 0 and (t.weight < 1 or t.implied)) for t, s in strengths)
@@ -86,7 +88,7 @@ class CueWords:
         """For each term, how surely a label or a heading says it. A rival's word is negative."""
         if len(text) == 1:
             return [_of_initial(text.lower(), term) for term in self.column.terms]
-        said = list(tokens(text, self.language))
+        said = tokens(text, self.language)
         found = ([max(match.meanings) for match in phrases.find(said)] for phrases in self.phrases)
         return [min(each) if min(each, default=0) < 0 else max(each, default=0) for each in found]
 

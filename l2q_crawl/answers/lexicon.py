@@ -43,7 +43,7 @@ class Phrases(Generic[T]):
         self._meanings: dict[tuple[str, ...], list[tuple[bool, T]]] = {}
         self._longest: dict[str, int] = {}
         for phrase, meaning in meanings:
-            if found := list(tokens(phrase, language)):
+            if found := tokens(phrase, language):
                 key = tuple(token.stem for token in found)
                 # Written in lower case, "MA" is another word, but "phd" is not.
                 needs_capitals = found[0].is_capitals and len(key[0]) <= 2

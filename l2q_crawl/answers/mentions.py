@@ -96,7 +96,7 @@ class ReadPage:
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return list(tokens(self.text.text, self.language))
+        return tokens(self.text.text, self.language)
 
     def candidates(self, words: CueWords) -> Iterator[tuple[Value, Evidence]]:
         column = words.column
@@ -277,7 +277,7 @@ def _names_another(label: str, close: Closeness) -> bool:
     """Whether the question's words only qualify something else, as in "office hours"."""
     if not close.in_label or close.heads_label:
         return False
-    last = concept_phrases().find(list(tokens(label.partition("(")[0], ENGLISH))[-1:])
+    last = concept_phrases().find(tokens(label.partition("(")[0], ENGLISH)[-1:])
     return any(concept.type for match in last for concept in match.meanings)
 
 

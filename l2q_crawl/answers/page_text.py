@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 from l2q_crawl.text.documents import Cell, Document, Paragraph
 from l2q_crawl.text.language import ENGLISH, Language
@@ -55,8 +56,7 @@ class Place(StrEnum):
     ASIDE = "aside"
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(NamedTuple):
     """A sentence, or a block that is none: a title, a table's row, an address."""
 
     start: int
@@ -67,8 +67,7 @@ class Statement:
     in_grid: bool = False  # of a table whose rows may repeat their headers
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(NamedTuple):
     """A stretch of the text that has a label or a header."""
 
     start: int
@@ -88,6 +87,7 @@ class PageText:
         self._parts: list[str] = []
         self._length = 0
         self._gaps: dict[int, int] = {}
+        self._labels: dict[int, str] = {}
         self._add_block(document.title[:_LONGEST_TITLE], Place.TITLE, 0)
         heading, gap = "", _SECTION_GAP
         for number, paragraph in enumerate(document.paragraphs):
@@ -97,7 +97,7 @@ class PageText:
                 heading = paragraph.heading
                 self._add_block(heading, Place.HEADING, _SECTION_GAP)
                 gap = _HEADING_GAP if heading else _SECTION_GAP
-            self._add_paragraph(number, replace(paragraph, text=paragraph.text[:LONGEST_TEXT]), gap)
+            self._add_paragraph(number, paragraph, gap)
             gap = _HEADING_GAP if paragraph.text.endswith(":") else _PARAGRAPH_GAP
         for cell in document.metadata:
             self._add_metadatum(cell)
@@ -126,6 +126,11 @@ class PageText:
 
     def label_at(self, offset: int) -> str:
         """What the page calls the value that begins here: the words before a colon, or a header."""
+        if offset not in self._labels:
+            self._labels[offset] = self._label_at(offset)
+        return self._labels[offset]
+
+    def _label_at(self, offset: int) -> str:
         statement, field = self.statement_at(offset), self.field_at(offset)
         if field and (field.start == offset or statement.place is Place.METADATA):
             return field.label
@@ -219,6 +224,8 @@ class PageText:
         self.statements.append(Statement(start, start + len(text), place))
 
     def _add_paragraph(self, number: int, paragraph: Paragraph, gap: int) -> None:
+        if len(paragraph.text) > LONGEST_TEXT:
+            paragraph = replace(paragraph, text=paragraph.text[:LONGEST_TEXT])
         start = self._append(_with_line_feeds(paragraph), gap)
         place = Place.MAIN if paragraph.main else Place.ASIDE
         bars = paragraph.text.count(" | ")

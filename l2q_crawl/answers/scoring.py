@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -61,13 +63,14 @@ class Scorer:
     depth: int = 0  # how many of a page's candidates it was trained to look at
 
     def vectors(self, mentions: Sequence[Mention]) -> sparse.csr_array:
-        known = [[self.features[f] for f in m.features if f in self.features] for m in mentions]
-        pointers = np.cumsum([0, *map(len, known)])
-        columns = np.array([column for row in known for column in row], int)
-        shape = len(mentions), len(self.features)
-        lexical = sparse.csr_array((np.ones(len(columns)), columns, pointers), shape)
-        evidence = sparse.csr_array(np.array([m.evidence for m in mentions], float))
-        return sparse.csr_array(sparse.hstack([evidence, lexical], format="csr"))
+        values, columns, pointers = list[float](), list[int](), [0]
+        for mention in mentions:
+            known = [len(PRIOR) + self.features[f] for f in mention.features if f in self.features]
+            values += [*filter(None, mention.evidence), *[1.0] * len(known)]
+            columns += [*compress(range(len(PRIOR)), mention.evidence), *known]
+            pointers.append(len(columns))
+        shape = len(mentions), len(PRIOR) + len(self.features)
+        return sparse.csr_array((np.array(values, float), columns, pointers), shape)
 
     def scores(self, mentions: Sequence[Mention], chains: Chains) -> Floats:
         """By mention and label."""
@@ -82,7 +85,7 @@ class Scorer:
         """The log odds of one page's mentions."""
         if not (self.crf and mentions):
             return prior_odds([mention.evidence for mention in mentions])
-        chains = chains_of([len(mentions)])
+        chains = _chain(len(mentions))
         marginals = chains.posterior(self.scores(mentions, chains), self.transitions).marginals
         logs = np.log(marginals.clip(1e-9))
         odds: Floats = logs[:, 1] - logs[:, 0]
@@ -118,3 +121,8 @@ def offsets(mentions: Sequence[Mention]) -> Floats:
 
 def chains_of(sizes: Sequence[int]) -> Chains:
     return Chains(np.array(sizes))
+
+
+@lru_cache(100)  # most pages have as many mentions as the depth allows
+def _chain(size: int) -> Chains:
+    return chains_of([size])

@@ -44,7 +44,7 @@ def is_telling(word: str, language: Language) -> bool:
 
 def concepts_in(text: str, language: Language) -> list[Concept]:
     """The concepts that it names, apart from another language's stop words that look English."""
-    found = concept_phrases().find(list(tokens(text, ENGLISH)))
+    found = concept_phrases().find(tokens(text, ENGLISH))
     small = language.stop_words - ENGLISH.stop_words
     named: list[Concept] = []
     for start, end, meanings in found:
@@ -90,7 +90,7 @@ def _terms_in(text: str, kind: str, unit: str, language: Language) -> Iterator[T
     if not language.spaced:
         yield from (Term((word,)) for word in language.words(text) if is_telling(word, language))
         return
-    found = list(tokens(text, ENGLISH))
+    found = tokens(text, ENGLISH)
     named = {m.start: m for m in concept_phrases().find(found)} if language == ENGLISH else {}
     terms: list[Term] = []
     end, is_alternative = 0, False

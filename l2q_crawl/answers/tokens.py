@@ -1,19 +1,17 @@
 """Words with their places, in the form in which questions and pages are compared."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
 from l2q_crawl.text.language import Language
-from l2q_crawl.text.words import unaccented
+from l2q_crawl.text.words import UNSPACED, unaccented
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 # An abbreviation with stops inside is one word, and "12kg" is two.
 _TOKEN = regex.compile(
-    rf"\p{{Lu}}\p{{L}}?(?:\. ?\p{{Lu}}\p{{Ll}}{{0,3}}(?!\p{{L}}))+|[{_UNSPACED}]"
-    rf"|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+|\d+",
+    rf"\p{{Lu}}\p{{L}}?(?:\. ?\p{{Lu}}\p{{Ll}}{{0,3}}(?!\p{{L}}))+|[{UNSPACED}]"
+    rf"|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+|\d+",
     regex.VERSION1,
 )
 
@@ -25,14 +23,14 @@ class Token(NamedTuple):
     is_capitals: bool  # "MA" and "B.Sc", but not "Ma"
 
 
-def tokens(text: str, language: Language) -> Iterator[Token]:
-    for found in _TOKEN.finditer(text):
-        yield Token(found.start(), found.end(), *_stem(found[0], language))
+def tokens(text: str, language: Language) -> list[Token]:
+    code = language.code
+    return [Token._make(found.span() + _stem(found[0], code)) for found in _TOKEN.finditer(text)]
 
 
 @lru_cache(5000)  # each column reads the same labels and headings
 def stems(text: str, language: Language) -> tuple[str, ...]:
-    return tuple([_stem(word, language)[0] for word in _TOKEN.findall(text)])
+    return tuple([_stem(word, language.code)[0] for word in _TOKEN.findall(text)])
 
 
 def spelled(text: str) -> list[str]:
@@ -42,8 +40,9 @@ def spelled(text: str) -> list[str]:
 
 
 @lru_cache(50_000)
-def _stem(word: str, language: Language) -> tuple[str, bool]:
+def _stem(word: str, code: str) -> tuple[str, bool]:
+    """It takes a language's code, which is much quicker to hash than the language."""
     bare = unaccented(word).replace(".", "").replace(" ", "").lower()
     is_capitals = sum(map(str.isupper, word)) > 1
     # Three letters are more often an abbreviation than an inflected word.
-    return bare if len(bare) <= 3 else language.stems([bare])[0], is_capitals
+    return bare if len(bare) <= 3 else Language(code).stems([bare])[0], is_capitals

@@ -5,14 +5,14 @@ import unicodedata
 import regex
 
 # Scripts written without spaces are cut into characters, as search engines do.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
-WORD = rf"[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+WORD = rf"[{UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+"
 
 WORD_PATTERN = regex.compile(WORD, regex.VERSION1)
 _SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNSPACED_RUN = regex.compile(rf"([{_UNSPACED}{_SOUTHEAST_ASIAN}ー]+)")
+_UNSPACED_RUN = regex.compile(rf"([{UNSPACED}{_SOUTHEAST_ASIAN}ー]+)")
 _SOUTHEAST_ASIAN_RUN = regex.compile(rf"[{_SOUTHEAST_ASIAN}]+")
-_UNSPACED_GAP = regex.compile(rf"(?<=[{_UNSPACED}ー]) (?=[{_UNSPACED}ー])")
+_UNSPACED_GAP = regex.compile(rf"(?<=[{UNSPACED}ー]) (?=[{UNSPACED}ー])")
 _ASCII_BREAKS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 _TYPOGRAPHY = "\u2018\u2019“”–—·•©£€"  # often all that is not ASCII in a text
 _LATIN_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{Mn}+")

@@ -1,7 +1,7 @@
 """Numbers with their units, and sums of money."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
@@ -17,6 +17,7 @@ from l2q_crawl.text.language import ENGLISH, Language
 
 _UNIT = r"""''|["”″'′’%×]|°[CF]|(?:sq\.? |square )?\p{L}{1,20}+(?:[²³]|(?<=m)[23]\b)?(?:/\p{L}+)?"""
 _SYMBOLS = "|".join(map(regex.escape, [s for s in SAFE_CURRENCY_SYMBOLS if not s.isalpha()]))
+_LONGEST_SYMBOL = max(map(len, SAFE_CURRENCY_SYMBOLS))
 _CODES = r"USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|BRL|Rs\.?|kr|zł"
 _LETTER_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}  # only after a currency
 _TO = regex.compile(r"[-–]| ?– ?| to ")
@@ -25,6 +26,9 @@ _YEAR = regex.compile(r"1[5-9]\d\d|20\d\d")
 _ISO_DURATION = regex.compile(r"\bPT(?=\d)(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:\d+S)?\b")
 _CODE = regex.compile(r"^0\d|\d{12}|\d-\d+-\d")  # digits that count nothing
 _REMARK = regex.compile(r" ?[(\[;].*")
+_LABEL_WORD, _BRACKETED = regex.compile(r"\p{L}+|%"), regex.compile(r"\((\w+)\)")
+_BARE_PRICE = regex.compile(r"\d[\d,]{0,12}(?:\.\d+)?")
+_THREE_DECIMALS = regex.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _LONGEST_FIGURE = 40  # characters
 
 
@@ -52,10 +56,11 @@ class Number(ValueType):
     def find(self, page: PageText) -> Iterator[Value]:
         for quantity in _quantities(page):
             start, end, unit_end, amounts, unit = quantity
-            key = ("–".join(map(_shown, amounts)),)
             if self._unit:
                 yield from self._measured(page, quantity)
-            elif units.is_unit(unit):
+                continue
+            key = ("–".join(map(_shown, amounts)),)
+            if units.is_unit(unit):
                 written = page.text[start:unit_end]
                 yield Value(start, unit_end, written, (*key, unit), 0.9, "unit")
             else:
@@ -112,10 +117,9 @@ class Number(ValueType):
             return
         else:
             label, end = page.label_at(start), quantity.end
-            said = regex.findall(r"\p{L}+|%", label or page.line_above(start))
-            if any(stems(units.unit_name(word), ENGLISH) == self._stems for word in said):
+            if self._stems in _unit_stems(label or page.line_above(start)):
                 fit = 0.9
-            elif len(amounts) > 1 or any(map(units.is_unit, regex.findall(r"\((\w+)\)", label))):
+            elif len(amounts) > 1 or any(map(units.is_unit, _BRACKETED.findall(label))):
                 return
             else:
                 fit = 0.45 if label and not unit else 0.1
@@ -147,7 +151,7 @@ class Money(ValueType):
         yield from sums
         for field in page.fields:  # markup gives the currency apart
             text = page.text_of(field)
-            if "price" in field.label.lower() and regex.fullmatch(r"\d[\d,]{0,12}(?:\.\d+)?", text):
+            if "price" in field.label.lower() and _BARE_PRICE.fullmatch(text):
                 key_alone = (_shown(numerals(ENGLISH).amount(text)),)
                 yield Value(field.start, field.end, text, key_alone, 0.9)
 
@@ -158,7 +162,14 @@ class Money(ValueType):
         return bool(one) and one[:1] == other[:1]
 
 
-def _quantities(page: PageText) -> list[Quantity]:
+@lru_cache(1000)
+def _unit_stems(label: str) -> frozenset[tuple[str, ...]]:
+    """Of each of its words, read as a unit."""
+    return frozenset(stems(units.unit_name(word), ENGLISH) for word in _LABEL_WORD.findall(label))
+
+
+@lru_cache(1)  # one column after another reads the same page
+def _quantities(page: PageText) -> Sequence[Quantity]:
     quantities: list[Quantity] = []
     for found in _number(page.language).finditer(page.text):
         amount, unit = _amount(found, page.language), found["unit"] or ""
@@ -212,6 +223,7 @@ def _number(language: Language) -> regex.Pattern[str]:
 def _money(language: Language) -> regex.Pattern[str]:
     digits, scale = rf"(?P<digits>{numerals(language).digits})", _scale(language)
     return regex.compile(
+        rf"(?=\D{{1,{_LONGEST_SYMBOL + 1}}}+\d)"  # spares most places a try of each symbol
         rf"(?:{_SYMBOLS}|\b(?:{_CODES})) ?{digits}(?:{scale}|(?P<scale>[kKmMB])\b)?"
         rf"|(?<![\w.,]){digits}(?:{scale})? ?"
         rf"(?:[€£₽円元]|(?:{_CODES}|(?i:dollars|euros?))\b)(?! ?\d)"
@@ -221,9 +233,9 @@ def _money(language: Language) -> regex.Pattern[str]:
 def _amount(found: regex.Match[str], language: Language, *, is_money: bool = False) -> float:
     written, digits, word = numerals(language), found["digits"], (found["scale"] or "").lower()
     scale = written.scales.get(word) or _LETTER_SCALES.get(word, 1)
-    if is_money and scale == 1 and regex.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+    if is_money and scale == 1 and _THREE_DECIMALS.fullmatch(digits):
         digits = digits[:-4] + digits[-3:]  # no price has three decimals
-    return (-1 if found.groupdict().get("sign") else 1) * scale * written.amount(digits)
+    return (-1 if not is_money and found["sign"] else 1) * scale * written.amount(digits)
 
 
 def _rounded(amount: float) -> float:

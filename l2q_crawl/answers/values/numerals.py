@@ -11,6 +11,7 @@ from price_parser.parser import parse_number
 from l2q_crawl.text.language import Language
 
 _ENGLISH_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9, "trillion": 1e12}
+_GAP, _FRACTION = regex.compile(r"[\s']"), regex.compile(r"0[.,]\d+")
 _AMBIGUOUS = regex.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 
 
@@ -29,12 +30,14 @@ class Numerals(NamedTuple):
         )
 
     def amount(self, written: str) -> float:
+        if written.isascii() and written.isdigit():
+            return float(written)
         if written.lower() in self.words:
             return self.words[written.lower()]
-        digits = regex.sub(r"[\s']", "", written)
+        digits = _GAP.sub("", written)
         if found := _AMBIGUOUS.fullmatch(digits):
             return float(digits.replace(found[1], "." if found[1] == self.decimal_mark else ""))
-        is_fraction = regex.fullmatch(r"0[.,]\d+", digits)
+        is_fraction = _FRACTION.fullmatch(digits)
         return float(digits.replace(",", ".") if is_fraction else parse_number(digits) or 0)
 
 

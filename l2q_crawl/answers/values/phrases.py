@@ -80,7 +80,7 @@ class Role(Wording):
 class Degree(ValueType):
     def find(self, page: PageText) -> Iterator[Value]:
         text = page.text
-        for found in _degrees().find(list(tokens(text, ENGLISH))):
+        for found in _degrees().find(tokens(text, ENGLISH)):
             rest = _FIELD_OF_DEGREE.match(text, found.end)
             end = rest.end() if rest else found.end
             end += "." in text[found.start : end] and text[end : end + 1] == "."
@@ -107,7 +107,7 @@ class Choice(ValueType):
         self._choices = Phrases(((choice, choice) for choice in choices), language)
 
     def find(self, page: PageText) -> Iterator[Value]:
-        for start, end, [choice, *_] in self._choices.find(list(tokens(page.text, self._language))):
+        for start, end, [choice, *_] in self._choices.find(tokens(page.text, self._language)):
             is_denied = _DENIAL.search(page.text, max(start - 12, 0), start)
             yield Value(start, end, choice, word_key(choice), 0.2 if is_denied else 1.0, "known")
 
