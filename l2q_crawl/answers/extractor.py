@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import TypeAdapter
 
@@ -16,6 +16,7 @@ from l2q_crawl.answers.examples import (
     new_labels,
     usual_unit,
 )
+from l2q_crawl.answers.mention_cache import MentionCache, key_of, page_key
 from l2q_crawl.answers.mentions import Mention, ReadPage
 from l2q_crawl.answers.questions import Answer, Question, Row
 from l2q_crawl.answers.scoring import Scorer, by_prior
@@ -33,6 +34,13 @@ _DEPTH, _DEPTH_OF_SEVERAL = 20, 300  # how many of a page's candidates are score
 _DEEPEST_UNLABELLED = 40
 
 
+class _Wanted(NamedTuple):
+    """Which of a page's candidates for a column become mentions."""
+
+    depth: int  # so many of the best, by their general odds
+    given: tuple[Key, ...] = ()  # and those of these values
+
+
 class Extractor:
     """Answers questions about entities from their pages.
 
@@ -46,6 +54,9 @@ class Extractor:
         For each row, the values that the user gave, by the question's name. They tell the types.
     language : Language, optional
         That of the questions and the pages. English by default.
+    cache : MentionCache, optional
+        Spares it the reading of a page that it, or another extractor, has read for the same
+        questions. The answers are the same without it.
     """
 
     def __init__(
@@ -53,13 +64,14 @@ class Extractor:
         questions: Sequence[Question],
         given: Iterable[Mapping[str, str]] = (),
         language: Language = ENGLISH,
+        cache: MentionCache | None = None,
     ) -> None:
         examples: dict[str, list[str]] = {question.name: [] for question in questions}
         for row in given:
             for name in row.keys() & examples.keys():
                 if row[name]:
                     examples[name].append(row[name])
-        self.language = language
+        self.language, self.cache = language, cache
         self.columns = {q.name: column_of(q, examples[q.name], language) for q in questions}
         self._words = {name: CueWords(column, language) for name, column in self.columns.items()}
         self._scorers = dict.fromkeys(self.columns, Scorer())
@@ -96,18 +108,14 @@ class Extractor:
     def mentions(self, entity: Entity, pages: Mapping[str, Document]) -> dict[str, list[Mention]]:
         """For each question, the scored candidates. A page's do not depend on the other pages."""
         found: dict[str, list[Mention]] = {name: [] for name in self.columns}
-        for page in self._read(entity, pages):
-            for name in self.columns:
-                found[name] += self.mentions_on(page, name)
+        for page in self._read(entity, pages, {name: self._scored_part(name) for name in found}):
+            for name, mentions in page.items():
+                found[name] += self._scored(mentions, name)
         return found
 
     def mentions_on(self, page: ReadPage, name: str) -> list[Mention]:
         """Those of one question on one page, in reading order."""
-        scorer = self._scorers[name]
-        mentions = self._likeliest(page, name, scorer.depth or self._depth(name))
-        for mention, odds in zip(mentions, scorer.odds(mentions), strict=True):
-            mention.odds = float(odds)
-        return mentions
+        return self._scored(self._likeliest(page, name, self._scored_part(name)), name)
 
     def answers_from(self, mentions: Mapping[str, Sequence[Mention]]) -> dict[str, list[Answer]]:
         """The answers, given the `mentions` of all of an entity's pages."""
@@ -126,18 +134,41 @@ class Extractor:
         return {"language": self.language.code, "columns": columns}
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> Self:
+    def from_json(cls, saved: Mapping[str, Any], cache: MentionCache | None = None) -> Self:
         """Raises `KeyError`, `TypeError` or `ValueError` if it is not what `as_json` gives."""
         questions = [TypeAdapter(Question).validate_python(c["question"]) for c in saved["columns"]]
-        extractor = cls(questions, (), Language(saved["language"]))
+        extractor = cls(questions, (), Language(saved["language"]), cache)
         for question, column in zip(questions, saved["columns"], strict=True):
             extractor._set_column(question, TypeAdapter(Form).validate_python(column["form"]))
             extractor._scorers[question.name] = Scorer.from_json(column["scorer"])
         return extractor
 
-    def _read(self, entity: Entity, pages: Mapping[str, Document]) -> Iterator[ReadPage]:
-        name = Name(entity)
-        return (ReadPage(url, document, name, self.language) for url, document in pages.items())
+    def _read(
+        self, entity: Entity, pages: Mapping[str, Document], wanted: Mapping[str, _Wanted]
+    ) -> Iterator[dict[str, list[Mention]]]:
+        """For each page, these columns' mentions. They are not scored yet."""
+        entity_name, cache = Name(entity), self.cache
+        for url, document in pages.items() if wanted else ():
+            found, read = {}, None
+            page = page_key(entity, url, document) if cache else b""
+            for name, part in wanted.items():
+                column = self.columns[name]
+                key = key_of(page, self.language, column.question, column.form, part)
+                if (mentions := cache.get(key) if cache else None) is None:
+                    read = read or ReadPage(url, document, entity_name, self.language)
+                    mentions = self._likeliest(read, name, part)
+                    if cache:
+                        cache.put(key, mentions)
+                found[name] = mentions
+            yield found
+
+    def _scored(self, mentions: list[Mention], name: str) -> list[Mention]:
+        for mention, odds in zip(mentions, self._scorers[name].odds(mentions), strict=True):
+            mention.odds = float(odds)
+        return mentions
+
+    def _scored_part(self, name: str) -> _Wanted:
+        return _Wanted(self._scorers[name].depth or self._depth(name))
 
     def _depth(self, name: str) -> int:
         return _DEPTH_OF_SEVERAL if self.columns[name].question.several else _DEPTH
@@ -152,11 +183,12 @@ class Extractor:
 
     def _read_row(self, row: Row, depths: Mapping[str, int]) -> dict[str, ReadRow]:
         """For each of these columns, so many mentions of each page."""
-        keys = {name: self.columns[name].keys_in(row.given.get(name, "")) for name in depths}
+        keys = {name: tuple(self.columns[name].keys_in(row.given.get(name, ""))) for name in depths}
+        wanted = {name: _Wanted(depth, keys[name]) for name, depth in depths.items()}
         pages: dict[str, list[list[Mention]]] = {name: [] for name in depths}
-        for page in self._read(row.entity, row.pages) if depths else ():
-            for name, depth in depths.items():
-                if mentions := self._likeliest(page, name, depth, keys[name]):
+        for page in self._read(row.entity, row.pages, wanted):
+            for name, mentions in page.items():
+                if mentions:
                     pages[name].append(mentions)
         read = {}
         for name, found in pages.items():
@@ -182,10 +214,9 @@ class Extractor:
         self.columns[question.name] = column = column_of(question, (), self.language, form)
         self._words[question.name] = CueWords(column, self.language)
 
-    def _likeliest(
-        self, page: ReadPage, name: str, depth: int, given: Sequence[Key] = ()
-    ) -> list[Mention]:
-        """The page's best mentions by general odds, and those of given values, in reading order."""
+    def _likeliest(self, page: ReadPage, name: str, wanted: _Wanted) -> list[Mention]:
+        """In reading order."""
+        depth, given = wanted
         column, candidates = self.columns[name], list(page.candidates(self._words[name]))
         order = by_prior([evidence for _, evidence in candidates])
         of_given = [n for n in order if given and column.is_among(candidates[n][0].key, given)]

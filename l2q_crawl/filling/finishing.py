@@ -17,7 +17,7 @@ def finish(run: SheetRun, store: Store, artifact: Path | None) -> bool:
 
     Returns whether an artifact was written.
     """
-    run.use(judge_sheet(store, run.sheet.id, run.model))
+    run.use(judge_sheet(store, run.sheet.id, run.model, run.extractor.cache))
     if not artifact:
         return False
     extractor = as_saved(run.extractor, run.sheet)

@@ -9,6 +9,7 @@ from typing import Any
 from l2q_crawl.answers.cells import cell_of
 from l2q_crawl.answers.columns import Column
 from l2q_crawl.answers.extractor import Extractor
+from l2q_crawl.answers.mention_cache import MentionCache
 from l2q_crawl.answers.questions import Question, Row
 from l2q_crawl.filling.pages import pages_of_row
 from l2q_crawl.filling.sheets import GivenRow, SheetContent
@@ -36,23 +37,23 @@ def examples_of(sheet: SheetContent) -> dict[int, dict[str, str]]:
     return examples
 
 
-def unfitted(sheet: SheetContent) -> Extractor:
+def unfitted(sheet: SheetContent, cache: MentionCache | None = None) -> Extractor:
     """An extractor with the types that the given values tell, and what the artifact knows."""
-    return _with_saved(_plain(sheet, sheet.questions), _saved_columns(sheet), sheet)
+    return _with_saved(_plain(sheet, sheet.questions, cache), _saved_columns(sheet), sheet)
 
 
-def fitted(store: Store, sheet: SheetContent) -> Extractor:
+def fitted(store: Store, sheet: SheetContent, cache: MentionCache | None = None) -> Extractor:
     """An extractor fitted to the stored pages, whatever the order in which they were harvested.
 
     A column of the artifact is learned anew if that gets more of the given values right.
     """
-    saved, before = _saved_columns(sheet), unfitted(sheet)
+    saved, before = _saved_columns(sheet), unfitted(sheet, cache)
     new = [question for question in sheet.questions if question.name not in saved]
     if not (new or any(row.given for row in sheet.rows)):
         return before
     rows = list(_sample(store, sheet))
     missed = _misses(before, rows, saved)
-    extractor = _plain(sheet, [*new, *(before.columns[name].question for name in missed)])
+    extractor = _plain(sheet, [*new, *(before.columns[name].question for name in missed)], cache)
     extractor.fit(rows)
     outdone = missed - _misses(extractor, rows, missed)
     kept = {name: column for name, column in saved.items() if name not in outdone}
@@ -75,8 +76,10 @@ def saved_questions(sheet: SheetContent) -> list[str]:
     return list(_saved_columns(sheet))
 
 
-def _plain(sheet: SheetContent, questions: Sequence[Question]) -> Extractor:
-    return Extractor(questions, (row.given for row in sheet.rows), Language(sheet.language))
+def _plain(
+    sheet: SheetContent, questions: Sequence[Question], cache: MentionCache | None
+) -> Extractor:
+    return Extractor(questions, (row.given for row in sheet.rows), Language(sheet.language), cache)
 
 
 def _sample(store: Store, sheet: SheetContent) -> Iterator[Row]:
@@ -153,4 +156,5 @@ def _with_saved(
         return extractor
     plain = extractor.as_json()
     columns = {column["question"]["name"]: column for column in plain["columns"]} | dict(saved)
-    return Extractor.from_json(plain | {"columns": [columns[q.name] for q in sheet.questions]})
+    plain["columns"] = [columns[question.name] for question in sheet.questions]
+    return Extractor.from_json(plain, extractor.cache)

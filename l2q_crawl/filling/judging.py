@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from l2q_crawl.answers.cells import FilledCell, cell_of
 from l2q_crawl.answers.extractor import Extractor
 from l2q_crawl.answers.llm.reader import ModelReader
+from l2q_crawl.answers.mention_cache import MentionCache
 from l2q_crawl.answers.questions import Answer, Row
 from l2q_crawl.filling.fitting import fitted
 from l2q_crawl.filling.pages import pages_of_row
@@ -14,9 +15,11 @@ from l2q_crawl.store.sheets import all_rows, rows_at
 from l2q_crawl.store.store import Store
 
 
-def judge_sheet(store: Store, sheet_id: str, model: ModelReader | None = None) -> Extractor:
+def judge_sheet(
+    store: Store, sheet_id: str, model: ModelReader | None = None, cache: MentionCache | None = None
+) -> Extractor:
     """Fill a stored sheet's open cells anew, a row at a time. Returns the fitted extractor."""
-    extractor = fitted(store, load_sheet(store, sheet_id))
+    extractor = fitted(store, load_sheet(store, sheet_id), cache)
     for row, cells in all_rows(store, sheet_id):
         if blank := [name for name in extractor.columns if is_open(cells[name])]:
             judge_row(store, extractor, row, blank, model)

@@ -6,6 +6,7 @@ from typing import Self
 
 from l2q_crawl.answers.extractor import Extractor
 from l2q_crawl.answers.llm.reader import ModelReader
+from l2q_crawl.answers.mention_cache import MentionCache
 from l2q_crawl.answers.mentions import Mention
 from l2q_crawl.aspects.verdicts import ScoredParagraph, Verdict
 from l2q_crawl.filling.fitting import examples_of, fitted, unfitted
@@ -39,7 +40,7 @@ class SheetRun:
 
     def __init__(self, sheet: SheetContent, store: Store | None) -> None:
         self.sheet, self._store, self.language = sheet, store, Language(sheet.language)
-        self.extractor = unfitted(sheet)
+        self.extractor = unfitted(sheet, MentionCache())
         self.model: ModelReader | None = None
         self.questions = tuple(question.name for question in sheet.questions)
         self._examples: defaultdict[Entity, dict[str, str]] = defaultdict(dict)
@@ -123,7 +124,7 @@ class SheetRun:
 
     def _fitted(self) -> Extractor:
         if not self._is_fitted and self._store:
-            self.use(fitted(self._store, self.sheet))
+            self.use(fitted(self._store, self.sheet, self.extractor.cache))
         return self.extractor
 
     def _stems(self, text: str) -> list[str]:
