@@ -12,7 +12,6 @@ from l2q_crawl.crawl.components import job_of
 from l2q_crawl.crawl.feeds import withheld
 from l2q_crawl.crawl.items import fill
 from l2q_crawl.crawl.offers import OfferedPage, offered_page
-from l2q_crawl.profiles.stored_items import without_reported
 from l2q_crawl.store.records import ErrorReportRecord, ItemRecord
 
 logger = logging.getLogger("l2q")
@@ -51,6 +50,8 @@ class ReportedPipeline:
             notes[self] = key if self._store.read(ErrorReportRecord, entity_id=key) else ""
         if not (key := notes[self]):
             return item
+        from l2q_crawl.profiles.stored_items import without_reported  # slow to import
+
         whole = ItemRecord(key, page.aspect, "", ItemAdapter(item).asdict(), "", "")
         if not (rest := without_reported(self._store, key, [whole])):
             return None

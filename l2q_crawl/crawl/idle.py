@@ -10,6 +10,7 @@ from twisted.internet.defer import Deferred
 _QUIET = 1e-4  # seconds, within which a pass of the loop can have done little else
 _QUIET_PASSES = 2  # in a row, after which the loop counts as idle
 _MOST_PASSES = 24  # between two turns, however busy the loop is
+_TURN = 3e-3  # seconds, in which several callers with little to do may follow each other
 
 
 class IdleQueue:
@@ -20,9 +21,12 @@ class IdleQueue:
 
     def __init__(self) -> None:
         self._waiting: deque[Deferred[None]] = deque()
+        self._turn_ends = 0.0
 
     async def wait(self) -> None:
-        """Returns when the caller may spend some milliseconds. Callers are served in order."""
+        """Returns when the caller may spend some milliseconds."""
+        if perf_counter() < self._turn_ends:
+            return
         turn: Deferred[None] = Deferred()
         self._waiting.append(turn)
         if len(self._waiting) == 1:
@@ -33,10 +37,12 @@ class IdleQueue:
         call_later(0, self._passed, perf_counter(), passes + 1, quiet)
 
     def _passed(self, since: float, passes: int, quiet: int) -> None:
-        quiet = quiet + 1 if perf_counter() - since < _QUIET else 0
-        if quiet < _QUIET_PASSES and passes < _MOST_PASSES:
-            self._watch(passes, quiet)
-            return
+        if (now := perf_counter()) >= self._turn_ends:
+            quiet = quiet + 1 if now - since < _QUIET else 0
+            if quiet < _QUIET_PASSES and passes < _MOST_PASSES:
+                self._watch(passes, quiet)
+                return
+            self._turn_ends = now + _TURN
         turn = self._waiting.popleft()
         if self._waiting:
             self._watch(0, 0)

@@ -6,13 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from l2q_crawl.aspects.verdicts import Verdict
-from l2q_crawl.crawl.items import PageItem, document_of, has_text
+from l2q_crawl.crawl.items import PageItem, copy_of, document_of, has_text, is_plain
 from l2q_crawl.harvest.pages import Page
 from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
 
 Classify = Callable[[Document, Entity], dict[str, Verdict]]
-_IMMUTABLE = frozenset([str, int, float, bool, type(None)])
 
 
 class ItemCopies:
@@ -20,14 +19,11 @@ class ItemCopies:
 
     def __init__(self, page: Page, classify: Classify) -> None:
         self._page, self._classify = page, classify
-        self._plain = _is_plain(page.item)
+        self._plain = is_plain(page.item)
         self._classified: tuple[Document, dict[str, Verdict]] | None = None
 
     def new(self) -> Any:
-        item = self._page.item
-        if not self._plain:
-            return deepcopy(item)
-        return PageItem(**{**vars(item), "paragraphs": list(map(dict, item.paragraphs))})
+        return copy_of(self._page.item) if self._plain else deepcopy(self._page.item)
 
     def document(self, item: Any) -> Document | None:
         """The text that a copy has now, if any."""
@@ -48,14 +44,6 @@ class ItemCopies:
             self._classified = document, self._classify(document, entity)
         return self._classified[1]
 
-
-def _is_plain(item: Any) -> bool:
-    """Whether it is the spider's usual item, in which only the paragraphs can change in place."""
-    if type(item) is not PageItem or tuple(vars(item)) != PageItem.__match_args__:
-        return False
-    paragraphs = item.paragraphs
-    if type(paragraphs) is not list or set(map(type, paragraphs)) != {dict}:
-        return False
-    values = [value for value in vars(item).values() if value is not paragraphs]
-    values += [value for paragraph in paragraphs for value in paragraph.values()]
-    return _IMMUTABLE.issuperset(map(type, values))
+    def is_irrelevant(self, aspect: str) -> bool:
+        """Whether an earlier copy was classified, and its text is not about the aspect."""
+        return self._classified is not None and not self._classified[1][aspect].relevant

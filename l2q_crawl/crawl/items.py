@@ -1,13 +1,17 @@
 """The item of a harvest. Components read it through `ItemAdapter`, so other types work too."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Any
 
 from itemadapter import ItemAdapter
 from pydantic import ValidationError
 
 from l2q_crawl.text.documents import Document, Paragraph
+
+_IMMUTABLE = frozenset([str, int, float, bool, type(None)])
 
 
 @dataclass
@@ -39,15 +43,35 @@ def item_of(document: Document, content_type: str, fetched_at: float) -> PageIte
     )
 
 
+def is_plain(item: Any) -> bool:
+    """Whether it is the spider's usual item, in which only the paragraphs can change in place."""
+    if type(item) is not PageItem or tuple(vars(item)) != PageItem.__match_args__:
+        return False
+    paragraphs = item.paragraphs
+    if type(paragraphs) is not list or set(map(type, paragraphs)) != {dict}:
+        return False
+    values = [value for value in vars(item).values() if value is not paragraphs]
+    values += chain.from_iterable(map(dict.values, paragraphs))
+    return _IMMUTABLE.issuperset(map(type, values))
+
+
+def copy_of(plain: PageItem) -> PageItem:
+    return PageItem(**{**vars(plain), "paragraphs": list(map(dict, plain.paragraphs))})
+
+
 def has_text(item: Any) -> bool:
-    paragraphs = ItemAdapter(item).get("paragraphs")
+    paragraphs = _fields(item).get("paragraphs")
     return isinstance(paragraphs, list | tuple) and bool(paragraphs)
 
 
 def document_of(item: Any) -> Document:
     """The text of an item that has not been judged yet."""
-    page = ItemAdapter(item)
+    page = _fields(item)
     return Document(str(page.get("title") or ""), tuple(map(_paragraph, page["paragraphs"])))
+
+
+def _fields(item: Any) -> Mapping[str, Any]:
+    return vars(item) if type(item) is PageItem else ItemAdapter(item)
 
 
 def _paragraph(given: Any) -> Paragraph:

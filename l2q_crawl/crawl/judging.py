@@ -16,6 +16,7 @@ from l2q_crawl.crawl.idle import IdleQueue
 from l2q_crawl.crawl.item_copies import ItemCopies
 from l2q_crawl.crawl.items import fill, item_of
 from l2q_crawl.crawl.offers import OfferedPage, on_offer
+from l2q_crawl.crawl.unseen_drops import UnseenDrops
 from l2q_crawl.crawl.verdicts import AlreadyJudged, OtherEntity, Undecided, Unusable
 from l2q_crawl.harvest.losses import Loss
 from l2q_crawl.harvest.own_text import own_text
@@ -36,6 +37,7 @@ class PipelineJudge:
         job = job_of(crawler)
         self._relevance = RelevanceCheck(job.model, job.config.precision, job.recipe)
         self._feeds_get_rows = bool(job.filling)
+        self._unseen = UnseenDrops(crawler, self)
         # A pipeline may replace an item, so a response stands for it in the signals.
         self._answers: dict[Response, Any] = {}
         crawler.signals.connect(self._item_scraped, signals.item_scraped)
@@ -49,9 +51,13 @@ class PipelineJudge:
         """A page is judged for every aspect, whichever one found it."""
         await self._idle.wait()
         items: dict[str, Any] = {}
-        failed = False
+        failed, may_skip = False, self._unseen.may_skip()
         copies = ItemCopies(_with_item(offer.page), partial(self._classify, state, offer.url))
+        skipped = 0
         for aspect in state.harvests:
+            if may_skip and copies.is_irrelevant(aspect):
+                skipped += 1
+                continue
             item = _named(copies.new(), offer, state.entity, aspect)
             page = OfferedPage(state.pages, offer.url, aspect, offer.query, copies)
             before = on_offer.set(page)
@@ -69,6 +75,7 @@ class PipelineJudge:
                 failed = True
             elif not isinstance(answer, Exception):
                 items[aspect] = answer
+        self._unseen.count(skipped)
         return Loss.ERROR if failed and not items else PageVerdict(frozenset(items), items)
 
     def _classify(

@@ -213,8 +213,16 @@ class HarvestMiddleware:
         """Like `_send`, but judges pages at once, which only a Scrapy callback can wait for."""
         self._send(task for task in tasks if not isinstance(task, Judge))
         for task in tasks:
-            if isinstance(task, Judge) and self._coordinator:
-                self._send(self._handle(await self._judge.judge(task)))
+            if isinstance(task, Judge):
+                await self._judge_rounds(task)
+
+    async def _judge_rounds(self, first: Judge) -> None:
+        """With the entity's further rounds that are ready. Scrapy may close between entities."""
+        task: Judge | None = first
+        while task and self._coordinator:
+            tasks = self._handle(await self._judge.judge(task))
+            task = next((t for t in tasks if isinstance(t, Judge) and t.state is first.state), None)
+            self._send(other for other in tasks if other is not task)
 
     def _send(self, tasks: Iterable[Task]) -> None:
         # A task that fails at once leads to further ones, which must not deepen the stack.

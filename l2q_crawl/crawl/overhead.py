@@ -40,13 +40,13 @@ class CalmCollector:
 class SparingLogFormatter(LogFormatter):
     """Most items are dropped, and Scrapy would build a log record for each at any `LOG_LEVEL`."""
 
-    _debugging = True
+    debugging = True
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         formatter = cls()
         level = logging.NullHandler(crawler.settings["LOG_LEVEL"] or logging.NOTSET).level
-        formatter._debugging = level <= logging.DEBUG
+        formatter.debugging = level <= logging.DEBUG
         return formatter
 
     def crawled(self, *arguments: Any) -> Any:
@@ -56,4 +56,4 @@ class SparingLogFormatter(LogFormatter):
         return self._wanted(super().dropped(*arguments))
 
     def _wanted(self, entry: LogFormatterResult) -> LogFormatterResult | None:
-        return entry if self._debugging or entry["level"] > logging.DEBUG else None
+        return entry if self.debugging or entry["level"] > logging.DEBUG else None

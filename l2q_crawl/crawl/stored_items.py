@@ -18,7 +18,7 @@ from uuid import UUID
 from itemadapter import ItemAdapter
 from pydantic import AnyUrl, BaseModel
 
-from l2q_crawl.crawl.items import PageItem, document_of, has_text
+from l2q_crawl.crawl.items import PageItem, copy_of, document_of, has_text, is_plain
 from l2q_crawl.crawl.requests import takes_entity
 from l2q_crawl.harvest.class_names import SPIDER, class_name, class_named, type_name
 from l2q_crawl.harvest.pages import Page
@@ -59,6 +59,8 @@ class SpiderItems:
 
     def fields(self, item: Any) -> dict[str, Any]:
         """A pipeline that forgets to return its item passes on None."""
+        if is_plain(item):  # an adapter is slow to make, and so is each check of a value's type
+            return vars(copy_of(item))
         return ItemAdapter(item).asdict() if ItemAdapter.is_item(item) else {}
 
 
@@ -104,6 +106,8 @@ def restored(page: PageRecord) -> Page | None:
 
 
 def _packed_fields(item: Any) -> dict[str, Any]:
+    if is_plain(item) and all(p.keys() <= {"text", "heading"} for p in item.paragraphs):
+        return vars(copy_of(item))
     return {name: _packed(value) for name, value in ItemAdapter(item).items()}
 
 

@@ -55,7 +55,8 @@ class Coordinator:
 
     A driver calls `start`, carries out each task, and passes the outcome to `handle`, which
     returns further tasks. When none is pending, it calls `finish`. What an event brings is in the
-    journal before `handle` returns.
+    journal before `handle` returns. Only a page, which costs nothing to fetch again, may wait for
+    its verdict or the next `Tick`.
 
     Args:
         entities: The entities, in the order in which they start.
@@ -105,6 +106,7 @@ class Coordinator:
     def handle(self, event: Event) -> list[Task]:
         """Returns the tasks that follow from an event. A second event for a task is ignored."""
         if isinstance(event, Tick):
+            self._journal.flush()
             overdue = self.downloads.tick(event.seconds)
             return self._proceed(_states_of(overdue)) if overdue else []
         if event.task not in self.pending:
@@ -133,7 +135,7 @@ class Coordinator:
                 changed = []
             case _:
                 assert_never(event)
-        return self._proceed(changed)
+        return self._proceed(changed, may_defer_writing=isinstance(event, PageRead))
 
     def finish(self) -> CloseReason:
         """Report the run's end, and return how it ended."""
@@ -210,7 +212,9 @@ class Coordinator:
 
     # The loop
 
-    def _proceed(self, changed: Iterable[EntityState]) -> list[Task]:
+    def _proceed(
+        self, changed: Iterable[EntityState], may_defer_writing: bool = False
+    ) -> list[Task]:
         """Advance these entities, start further ones as there is room, and send the due calls."""
         tasks, states = list[Task](), deque(changed)
         for _ in range(_ENTITIES_IN_ONE_GO):
@@ -232,7 +236,8 @@ class Coordinator:
             tasks += [] if self._refusals.blocks_calls else self._pool.due()
         finally:  # a call is on record before it is sent, so that no kill can hide it
             self._journal.keep_counts(*self._log.calls)
-            self._journal.flush()
+            if not may_defer_writing or not all(isinstance(task, Judge) for task in tasks):
+                self._journal.flush()
         self.pending.update(dict.fromkeys(tasks))
         return tasks
 

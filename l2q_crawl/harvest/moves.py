@@ -26,11 +26,16 @@ def next_round(
     if harvest.missed_pages and not state.awaits_late_pages:
         restart_planner(harvest)
     vetoed = skipped = 0
+    waits = harvest.planner.takes_turns and state.is_busy
     while vetoed < MOST_VETOES and skipped < MOST_SKIPPED_LINKS:
-        move = _stored_stop(harvest) or harvest.planner.propose()
-        if not isinstance(move, Follow) and state.is_busy and harvest.planner.takes_turns:
+        # Choosing a query takes time, which is wasted if it cannot be sent.
+        propose = (
+            harvest.planner.propose if has_calls and not waits else harvest.planner.propose_link
+        )
+        move = _stored_stop(harvest) or propose() or Stop("no call is left")
+        if waits and not isinstance(move, Follow):
             return None
-        if isinstance(move, Move) and has_calls and seems_unknown(state):
+        if isinstance(move, Move) and seems_unknown(state):
             if state.is_busy:
                 return None
             if (instead := in_place_of(move, state, backends)) not in harvest.declined:
@@ -44,8 +49,6 @@ def next_round(
             if _may_follow(state, move, most_links):
                 return Round(harvest, 0, move)
             skipped += 1
-        elif not has_calls:
-            return Stop("no call is left")
         elif vetoes(round_ := Round(harvest, harvest.calls + 1, move)):
             vetoed += 1
         else:

@@ -89,14 +89,10 @@ class StoreJournal(Journal):
                 self._written.append(record)
 
     def flush(self) -> None:
+        """A transaction costs more than its rows, so a read does this only if it needs them."""
         written, removed, self._written, self._removed = self._written, self._removed, [], []
         if written or removed:
             self._store.write(written, removed)
-
-    def _flush_any(self, *kinds: type) -> None:
-        """Before a read of these kinds. A transaction costs more than its rows."""
-        if any(isinstance(record, kinds) for record in self._written):
-            self.flush()
 
     def close(self, reason: str) -> None:
         with self._store:
@@ -122,13 +118,15 @@ class StoreJournal(Journal):
         return self._earlier.history(entity)
 
     def reply(self, call: str) -> list[Result] | None:
-        self._flush_any(ReplyRecord)
+        if any(isinstance(r, ReplyRecord) and r.call == call for r in self._written):
+            self.flush()
         reply = self._store.get(ReplyRecord, [call]).get(call)
         fresh = reply is not None and reply.received_at >= self._earlier.oldest
         return RESULTS.validate_python(reply.results) if reply and fresh else None
 
     def pages(self, keys: Collection[str]) -> dict[str, Page | Lost]:
-        self._flush_any(PageRecord, LossRecord)
+        if any(isinstance(r, PageRecord | LossRecord) and r.key in keys for r in self._written):
+            self.flush()
         found: dict[str, Page | Lost] = {**self._fresh_pages(keys)}
         for key, loss in self._store.get(LossRecord, set(keys) - set(found)).items():
             if loss.lost_at >= (self._earlier.oldest if loss.lasting else self._run.started_at):
@@ -159,7 +157,8 @@ class StoreJournal(Journal):
     def keep_counts(self, calls: int, failed: int, reused: int) -> None:
         # Reused replies cost nothing, so their count can wait for the next write that matters.
         changed = (calls, failed) != (self._run.calls, self._run.failed_calls)
-        self._run = replace(self._run, calls=calls, failed_calls=failed, reused=reused)
+        if changed or reused != self._run.reused:
+            self._run = replace(self._run, calls=calls, failed_calls=failed, reused=reused)
         if changed:
             self._written.append(self._run)
 

@@ -38,7 +38,8 @@ _SAME = {word: f"(?:{'|'.join(group)})" for group in _SYNONYMS for word in group
 
 # These scripts put no space between a name and its neighbours or its particles.
 _JOINED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_JOINED}]]"
+# It has both cases. Left to ignore case, it would take milliseconds to compile, for every name.
+_LETTER = rf"(?-i:[[\p{{L}}\p{{N}}\p{{M}}]--[{_JOINED}]])"
 _TOKEN = regex.compile(rf"(?V1)[{_JOINED}]|{_LETTER}+(?:\+\+|[+#](?!\w))?|&")
 _IS_JOINED = regex.compile(rf"[{_JOINED}]")
 _DECLINED = regex.compile(r"[\p{Cyrillic}\p{Greek}\p{Armenian}\p{Georgian}]{3}")

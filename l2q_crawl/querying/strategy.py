@@ -154,6 +154,11 @@ class Planner(ABC):
     def propose(self) -> Move | Follow | Stop:
         """The best next move. Asking changes nothing: only what it is told does."""
 
+    def propose_link(self) -> Follow | None:
+        """The best next move if that is a link. It is asked while no call can be made."""
+        move = self.propose()
+        return move if isinstance(move, Follow) else None
+
     @abstractmethod
     def observe(self, outcome: Outcome) -> None:
         """Take in a finished round, whose move need not be the one last proposed."""

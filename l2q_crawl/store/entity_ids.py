@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from l2q_crawl.store import schema
 from l2q_crawl.store.records import digest, folded_key
 from l2q_crawl.text.entities import Entity
 
 _MOST_KEYS = 500  # in one statement
+_IDS = select(schema.entities.c.folded, schema.entities.c.id).where(
+    schema.entities.c.folded.in_(bindparam("keys", expanding=True))
+)
 
 
 def find_entity_ids(connection: Connection, entities: Iterable[Entity]) -> dict[Entity, str]:
@@ -19,11 +22,10 @@ def find_entity_ids(connection: Connection, entities: Iterable[Entity]) -> dict[
     hold an entity twice. Each of those spellings then keeps its own id.
     """
     keys = {entity: folded_key(entity.name, entity.context) for entity in entities}
-    wanted, columns = list(set(keys.values())), schema.entities.c
+    wanted = list(set(keys.values()))
     stored = defaultdict[str, list[str]](list)
     for start in range(0, len(wanted), _MOST_KEYS):
-        condition = columns.folded.in_(wanted[start : start + _MOST_KEYS])
-        for row in connection.execute(select(columns.folded, columns.id).where(condition)):
+        for row in connection.execute(_IDS, {"keys": wanted[start : start + _MOST_KEYS]}):
             stored[row.folded].append(row.id)
     ids = {}
     for entity, key in keys.items():

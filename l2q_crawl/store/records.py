@@ -11,12 +11,12 @@ from l2q_crawl.text.entities import Entity
 from l2q_crawl.urls.canonical import canonical_url
 
 BACKGROUND = "*"  # the harvest of the bare name, which shows what is about no aspect
+_ENCODER = json.JSONEncoder(sort_keys=True, default=str)
 
 
 def digest(*parts: object) -> str:
     """A key that every process computes alike, and that gives away nothing of its parts."""
-    text = json.dumps(parts, sort_keys=True, default=str)
-    return blake2b(text.encode(), digest_size=16).hexdigest()
+    return blake2b(_ENCODER.encode(parts).encode(), digest_size=16).hexdigest()
 
 
 def folded_key(name: str, context: str) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
@@ -98,10 +99,11 @@ class Store:
         """Those records that exist, by the key in their first field."""
         wanted, found = list(keys), {}
         for start in range(0, len(wanted), _MOST_KEYS):
+            some = wanted[start : start + _MOST_KEYS]
+            size = 1 << (len(some) - 1).bit_length()  # so that a few statements serve all lengths
+            values = {f"key{n}": key for n, key in zip(range(size), cycle(some))}
             with self._database.transaction("read") as connection:
-                rows = connection.execute(
-                    _lookup(cast(Any, kind)), {"keys": wanted[start : start + _MOST_KEYS]}
-                )
+                rows = connection.execute(_lookup(cast(Any, kind), size), values)
                 found.update({row[0]: kind(*row) for row in rows})
         return found
 
@@ -179,9 +181,9 @@ def _selection(kind: Any, *names: str) -> Any:
 
 
 @cache
-def _lookup(kind: Any) -> Any:
+def _lookup(kind: Any, size: int) -> Any:
     key = schema.TABLES[kind].c[kind.__match_args__[0]]
-    return _select(kind).where(key.in_(bindparam("keys", expanding=True)))
+    return _select(kind).where(key.in_([bindparam(f"key{n}", type_=key.type) for n in range(size)]))
 
 
 @cache

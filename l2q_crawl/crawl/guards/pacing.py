@@ -93,6 +93,8 @@ class PatientQueue(SlotChoosingQueue):
 
     def open_slots(self) -> list[tuple[int, str]]:
         """The slots that have requests waiting and room for one, each after its load."""
+        if not self.pqueues:
+            return []
         downloader = self.crawler.engine.downloader
         # A slot's own count would miss the requests that wait for its robots.txt.
         load = Counter(map(downloader.get_slot_key, downloader.active))

@@ -1,6 +1,5 @@
 """L2Q_ROUTING=best: each call goes to the backend that promises most."""
 
-from dataclasses import replace
 
 from l2q_crawl.harvest.routing.moves import BackendsFailed, routed, unrouted
 from l2q_crawl.harvest.routing.router import Router, RoutingPlanner
@@ -49,6 +48,10 @@ class _BestPlanner(RoutingPlanner):
                 return routed(move, name)
         return BackendsFailed("; ".join(failures.values())) if failures else Stop("; ".join(stops))
 
+    def propose_link(self) -> Follow | None:
+        links = (self._planners[name].propose_link() for name in self._ranked())
+        return next(filter(None, links), None)
+
     def followed(self, link: Follow, page: JudgedPage | None) -> None:
         for name, planner in self._planners.items():
             planner.followed(link, self._linked(link, page, self._sources[name]))
@@ -56,14 +59,16 @@ class _BestPlanner(RoutingPlanner):
     def observe(self, outcome: Outcome) -> None:
         backend, move = unrouted(outcome.move)
         self._note_call(backend, outcome)
-        own = self._visible_to(replace(outcome, move=move), self._sources[backend])
-        self._planners[backend].observe(own)
+        self._planners[backend].observe(self._as_heard(outcome, backend, move))
 
     def overhear(self, aspect: str, outcome: Outcome) -> None:
         backend, move = unrouted(outcome.move)
         self._note_pages(backend, outcome)
-        heard = self._visible_to(replace(outcome, move=move), self._sources[backend])
-        self._planners[backend].overhear(aspect, heard)
+        self._planners[backend].overhear(aspect, self._as_heard(outcome, backend, move))
+
+    def _as_heard(self, outcome: Outcome, backend: str, move: Move) -> Outcome:
+        own = Outcome(move, outcome.results, outcome.pages)
+        return self._visible_to(own, self._sources[backend])
 
     def forgo(self, move: Move) -> None:
         backend, move = unrouted(move)

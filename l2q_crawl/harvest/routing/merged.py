@@ -79,6 +79,9 @@ class _MergingPlanner(RoutingPlanner):
             return BackendsFailed("; ".join(reasons))
         return Stop("no call is left" if working else "no backend has a further page")
 
+    def propose_link(self) -> Follow | None:
+        return None if self._move else self._planner.propose_link()
+
     def observe(self, outcome: Outcome) -> None:
         backend, move = unrouted(outcome.move)
         if self._move and self._move != move:  # a replay, in which a vetoed call is missing

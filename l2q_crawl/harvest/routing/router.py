@@ -82,7 +82,7 @@ class RoutingPlanner(Planner):
             record, charges = self._records[name], self._sources[name].backend.charges
             return record.misses, -self._yields.upper_bound(name, record), charges
 
-        return sorted(self._sources, key=rank)
+        return sorted(self._sources, key=rank) if len(self._sources) > 1 else list(self._sources)
 
     def _note_pages(self, backend: str, outcome: Outcome) -> int:
         """How many are new and relevant."""
@@ -100,6 +100,8 @@ class RoutingPlanner(Planner):
 
         A page is as private as the backend that listed it first, even if a public one has a copy.
         """
+        if len(self._sources) == 1:
+            return outcome
         return replace(
             outcome, pages=tuple(self._page_visible_to(p, *listeners) for p in outcome.pages)
         )

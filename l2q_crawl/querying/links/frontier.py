@@ -6,10 +6,10 @@ link's precision on that graph is its chance of a new relevant page, which is al
 `expected` counts.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 
 import numpy as np
 
@@ -44,6 +44,8 @@ _FEWEST_MENU_LINKS = 3  # on a site that needs no sitemap
 _REPEATED = 3  # links of one page with the same words
 _LONGEST_NAME = 80  # characters
 _SITEMAP = "sitemap.xml"
+# A link to a user's folder or to a host's front page. Few are, and a closer look is slow.
+_MAY_BE_HOME = re.compile(r"~|//[^/?#]+/*(?:\w+\.\w+)?\s*(?:[?#]|$)")
 
 
 @dataclass(eq=False)
@@ -149,7 +151,7 @@ class Frontier:
             self.sites.append(site)
             if site == likely_site(url, self._name):
                 return
-        for home in self._likely_homes(document):
+        for home in self._likely_homes(document) if self._guesses < _MOST_GUESSES else ():
             if self._guesses < _MOST_GUESSES and canonical_url(home) not in self._entries:
                 self._guesses += 1
                 self._enter(Follow(home, page.url, "it may be the entity's home page"))
@@ -161,15 +163,13 @@ class Frontier:
         has_menu = any(link.in_menu for link in document.links)
         if (spells(name, site.address) or (headlined and has_menu)) and site != Site.at(url):
             yield site.home(url)
-        has_name = cache(partial(spells, name))  # a page's links have few hosts
         for link in document.links if not self.sites else ():
             named = 0 < len(link.text) < _LONGEST_NAME and name.is_all_of(plain(link.text))
-            # A shop's page has hundreds of links, so the cheap tests come first.
-            may_be_own = headlined and ("~" in url + link.href or has_name(_host_of(link, url)))
-            if (named or may_be_own) and (target := self._target(link, url)):
+            may_be_home = named or (headlined and _MAY_BE_HOME.search(link.href))
+            if may_be_home and (target := self._target(link, url)):
                 other = likely_site(target, name)
                 is_home = other != site and Site.at(target) == other
-                if is_home and (named or has_name(other.host) or "~" in other.folder):
+                if is_home and (named or spells(name, other.host) or "~" in other.folder):
                     yield target
 
     def _target(self, link: Link, page_url: str, site_language: str | None = None) -> str | None:
@@ -257,13 +257,6 @@ class Frontier:
 
     def _priors(self, candidates: Sequence[Candidate]) -> Floats:
         return self._templates.chances([c.templates for c in candidates], self._aspects)
-
-
-def _host_of(link: Link, page_url: str) -> str:
-    try:
-        return host_and_path(link.href)[0] or host_and_path(page_url)[0]
-    except ValueError:
-        return ""
 
 
 def _is_xml(url: str) -> bool:

@@ -145,13 +145,16 @@ class _LinkPlanner(Planner):
         move = shared.frontier.best() or shared.stop(self._aspect) or self._queries.propose()
         return shared.held_to_entity(move) if isinstance(move, Move) else move
 
+    def propose_link(self) -> Follow | None:
+        return self._shared.frontier.best()
+
     def observe(self, outcome: Outcome) -> None:
         self._shared.note_call(self._aspect, outcome)
-        self._queries.observe(replace(outcome, move=_plain(outcome.move)))
+        self._queries.observe(_with_plain_move(outcome))
 
     def overhear(self, aspect: str, outcome: Outcome) -> None:
         self._shared.note_call(aspect, outcome)
-        self._queries.overhear(aspect, replace(outcome, move=_plain(outcome.move)))
+        self._queries.overhear(aspect, _with_plain_move(outcome))
 
     def followed(self, link: Follow, page: JudgedPage | None) -> None:
         self._shared.note_link(link, page)
@@ -162,4 +165,8 @@ class _LinkPlanner(Planner):
 
 
 def _plain(move: Move) -> Move:
-    return replace(move, exact=False, site="")
+    return replace(move, exact=False, site="") if move.exact or move.site else move
+
+
+def _with_plain_move(outcome: Outcome) -> Outcome:
+    return Outcome(_plain(outcome.move), outcome.results, outcome.pages)

@@ -1,6 +1,7 @@
 """Finding an entity's own site, which on a shared host is its part of that host."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -113,6 +114,7 @@ def _opening(document: Document) -> list[str]:
     return [plain(block) for block in blocks if len(block) <= _LONGEST_HEADLINE]
 
 
+@lru_cache(1024)  # an entity's pages and links repeat their hosts and folders
 def spells(name: Name, part: str) -> bool:
     """Whether a host or a folder has the name, or a person's family name."""
     letters, (*_, last) = "".join(words(plain(unquote(part)))), words(name.core) or [""]

@@ -89,7 +89,7 @@ def _mail_or_calendar(head: bytes, declared: str, path: str) -> Format | None:
 
 
 def _is_pdf(head: bytes) -> bool:
-    signature = _PDF.search(head)
+    signature = _PDF.search(head) if b"%PDF-" in head else None
     return signature is not None and not _TAG.search(head[: signature.start()].lower())
 
 
