@@ -7,7 +7,14 @@ from scipy import sparse
 
 from l2q_crawl.arrays import Floats, Ints
 from l2q_crawl.errors import InputError
-from l2q_crawl.querying.candidates import BITS, MAX_LENGTH, MAX_TOKENS, Candidates, unpack
+from l2q_crawl.querying.candidates import (
+    BITS,
+    MAX_LENGTH,
+    MAX_TOKENS,
+    Candidates,
+    distinct_pairs,
+    unpack,
+)
 from l2q_crawl.querying.graph import Graph, shares
 from l2q_crawl.querying.knowledge import AspectKnowledge, Knowledge
 from l2q_crawl.querying.lexicon import Lexicon
@@ -90,7 +97,7 @@ class PeerGraph:
         number = np.full(len(keys), -1)
         number[kept] = np.arange(len(kept))
         linked = number[template] >= 0
-        return _compact(units, keys[kept]), (number[template[linked]], query[linked])
+        return _compact(units, keys[kept]), distinct_pairs(number[template[linked]], query[linked])
 
 
 def _compact(units: list[str], keys: Ints) -> Templates:

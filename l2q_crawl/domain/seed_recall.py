@@ -6,10 +6,11 @@ from functools import cache
 
 import numpy as np
 
+from l2q_crawl.querying.entity_graph import EntityGraphs
 from l2q_crawl.querying.knowledge import Knowledge
 from l2q_crawl.querying.labelled_web import LabelledWeb, Search, quality
 from l2q_crawl.querying.strategies.l2q import Balanced
-from l2q_crawl.querying.strategy import Move, Outcome, Setup, Strategy
+from l2q_crawl.querying.strategy import Move, Outcome, Planner, Setup
 from l2q_crawl.text.corpus import LabelledPage, by_entity
 from l2q_crawl.text.entities import Entity
 
@@ -34,23 +35,24 @@ def choose_seed_recall(
         if (relevant := {page.url for page in own if aspect in page.aspects})
     ]
 
-    strategies = {r0: Balanced(Setup(replace(knowledge, seed_recall=r0))) for r0 in CHOICES}
+    graphs = EntityGraphs(knowledge)
+    setups = {r0: Setup(replace(knowledge, seed_recall=r0)) for r0 in CHOICES}
     scores = dict.fromkeys(CHOICES, 0.0)
     # All the choices play one harvest before the next, since they mostly meet the same pages.
     for batch in np.array_split(range(len(harvests)), len(CHOICES)):
         for entity, aspect, relevant in (harvests[number] for number in batch):
             search = cache(web.searcher(entity, aspect))
-            for r0, strategy in strategies.items():
-                outcomes = _rehearse(strategy, entity, aspect, search)
-                scores[r0] += quality(outcomes, relevant).f_score
+            for r0, setup in setups.items():
+                planner = Balanced.planner(setup, entity, aspect, graphs.new(entity, aspect))
+                scores[r0] += quality(_rehearse(planner, setup.calls, search), relevant).f_score
         advance()
     return max(CHOICES, key=scores.__getitem__)
 
 
-def _rehearse(strategy: Strategy, entity: Entity, aspect: str, search: Search) -> list[Outcome]:
+def _rehearse(planner: Planner, calls: int, search: Search) -> list[Outcome]:
     """The peers' pages are labelled and checked already, so no coordinator is needed."""
-    planner, outcomes = strategy.start(entity, aspect), list[Outcome]()
-    while len(outcomes) < strategy.setup.calls and isinstance(move := planner.propose(), Move):
+    outcomes: list[Outcome] = []
+    while len(outcomes) < calls and isinstance(move := planner.propose(), Move):
         pages = tuple(search(move))
         planner.observe(outcome := Outcome(move, len(pages), pages))
         outcomes.append(outcome)

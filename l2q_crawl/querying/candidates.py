@@ -35,66 +35,59 @@ def distinct(values: Ints) -> Ints:
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
-class Candidates:
-    """A growing list of distinct queries. A query keeps its number."""
+def distinct_pairs(first: Ints, second: Ints) -> tuple[Ints, Ints]:
+    """Sorted by their first numbers, and then by their second."""
+    pairs = distinct(first << 32 | second)
+    return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+class Vocabulary:
+    """A growing list of tokens, by whose numbers queries are packed."""
 
     def __init__(self) -> None:
-        self._token_numbers: dict[str, int] = {"": 0}
         self.tokens: list[str] = [""]
-        self.keys: Ints = np.empty(0, np.int64)
+        self._numbers = {"": 0}
 
-    def __len__(self) -> int:
-        return len(self.keys)
-
-    def __getitem__(self, number: int) -> Query:
-        key = int(self.keys[number])
-        numbers = ((key >> BITS * position) & MAX_TOKENS for position in range(MAX_LENGTH))
-        return tuple(self.tokens[n] for n in numbers if n)
-
-    def copy(self) -> Candidates:
-        twin = Candidates()
-        twin._token_numbers, twin.tokens = dict(self._token_numbers), list(self.tokens)
-        twin.keys = self.keys
+    def copy(self) -> Vocabulary:
+        twin = Vocabulary()
+        twin.tokens, twin._numbers = list(self.tokens), dict(self._numbers)
         return twin
 
-    def add_queries(self, queries: Iterable[Query]) -> Ints:
-        """Add whole queries, and return their numbers."""
-        keys = [self._pack(self._number(query)) for query in queries]
-        return self._add(np.array(keys, np.int64))
+    def pack(self, queries: Iterable[Query]) -> Ints:
+        return np.array([_packed(self._number(query)) for query in queries], np.int64)
 
-    def add_pages(self, pages: Sequence[Sentences]) -> tuple[Ints, Ints]:
-        """Add the pages' windows. Returns each distinct (page, query) pair, sorted by page."""
+    def key(self, query: Query) -> int | None:
+        """The packed query, if its tokens are known."""
+        if not 0 < len(query) <= MAX_LENGTH or not all(map(self._numbers.__contains__, query)):
+            return None
+        return _packed(map(self._numbers.__getitem__, query))
+
+    def query(self, key: int) -> Query:
+        numbers = (key & MAX_TOKENS, key >> BITS & MAX_TOKENS, key >> 2 * BITS)
+        return tuple([self.tokens[number] for number in numbers if number])
+
+    def windows(self, pages: Sequence[Sentences]) -> tuple[Ints, Ints]:
+        """The pages' packed windows, and the bounds of each page's among them."""
         tokens: list[str] = []
-        lengths = []
+        bounds = [0]
         for page in pages:
-            start = len(tokens)
             for sentence in page:
                 tokens += sentence
                 tokens.append("")
-            lengths.append(len(tokens) - start)
+            bounds.append(MAX_LENGTH * len(tokens))
         stream = np.array(self._number(tokens) + [0] * MAX_LENGTH, np.int64)
-        owner = np.arange(len(pages)).repeat(lengths)
-        starts, window = np.arange(len(owner)), np.zeros(len(owner), np.int64)
-        owners, windows = [], []
-        for position in range(MAX_LENGTH):
-            token = stream[position:][starts]
-            inside = (token != 0).nonzero()[0]
-            starts, window = starts[inside], (window | token << BITS * position)[inside]
-            owners.append(owner[starts])
-            windows.append(window)
-        queries = self._add(np.concatenate(windows))
-        pairs = distinct(np.concatenate(owners) << 32 | queries)
-        return pairs >> 32, pairs & 0xFFFFFFFF
-
-    def find(self, query: Query) -> int | None:
-        """The query's number, if it is a candidate."""
-        if not 0 < len(query) <= MAX_LENGTH or not all(t in self._token_numbers for t in query):
-            return None
-        found = np.flatnonzero(self.keys == self._pack([self._token_numbers[t] for t in query]))
-        return int(found[0]) if len(found) else None
+        stream[stream == 0] = -1  # a window that holds a sentence's end is negative
+        windows = np.empty((len(tokens), MAX_LENGTH), np.int64)
+        windows[:, 0] = stream[: len(tokens)]
+        for last in range(1, MAX_LENGTH):
+            windows[:, last] = (
+                windows[:, last - 1] | stream[last : last - MAX_LENGTH] << BITS * last
+            )
+        inside = (windows.ravel() > 0).nonzero()[0]
+        return windows.take(inside), inside.searchsorted(bounds)
 
     def _number(self, tokens: Sequence[str]) -> list[int]:
-        numbers = self._token_numbers
+        numbers = self._numbers
         new = list(dict.fromkeys(filterfalse(numbers.__contains__, tokens)))
         numbers.update(zip(new, count(len(self.tokens))))
         self.tokens += new
@@ -102,9 +95,43 @@ class Candidates:
             raise InputError(f"the pages hold over {MAX_TOKENS:,} distinct words; use fewer pages")
         return list(map(numbers.__getitem__, tokens))
 
-    @staticmethod
-    def _pack(numbers: Sequence[int]) -> int:
-        return sum(number << BITS * position for position, number in enumerate(numbers))
+
+def _packed(numbers: Iterable[int]) -> int:
+    return sum([number << BITS * position for position, number in enumerate(numbers)])
+
+
+class Candidates:
+    """A growing list of distinct queries. A query keeps its number."""
+
+    def __init__(self, vocabulary: Vocabulary | None = None, keys: Ints | None = None) -> None:
+        self._vocabulary = vocabulary or Vocabulary()
+        self.keys: Ints = np.empty(0, np.int64) if keys is None else keys
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, number: int) -> Query:
+        return self._vocabulary.query(self.keys.item(number))
+
+    @property
+    def tokens(self) -> list[str]:
+        return self._vocabulary.tokens
+
+    def add_queries(self, queries: Iterable[Query]) -> Ints:
+        """Add whole queries, and return their numbers."""
+        return self._add(self._vocabulary.pack(queries))
+
+    def add_pages(self, pages: Sequence[Sentences]) -> tuple[Ints, Ints]:
+        """Add the pages' windows. Returns each distinct (page, query) pair, sorted by page."""
+        keys, bounds = self._vocabulary.windows(pages)
+        return distinct_pairs(np.arange(len(pages)).repeat(np.diff(bounds)), self._add(keys))
+
+    def find(self, query: Query) -> int | None:
+        """The query's number, if it is a candidate."""
+        if (key := self._vocabulary.key(query)) is None:
+            return None
+        found = (self.keys == key).nonzero()[0]
+        return int(found[0]) if len(found) else None
 
     def _add(self, keys: Ints) -> Ints:
         unique, inverse = np.unique(keys, return_inverse=True)

@@ -15,12 +15,13 @@ They need no vertices. A query's number of leaves and the sum of their regulariz
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
-from scipy import sparse
 
 from l2q_crawl.arrays import Floats, Ints
+from l2q_crawl.querying.kernels import Matrix
 
 ALPHA = 0.15
 _BETA = 1 - ALPHA
@@ -29,6 +30,7 @@ _SMALL = 1000  # outer vertices. Beyond that, one matrix for the round trip coul
 # Power iteration sums 1 + x + x² + ... of the round trip x, and gains a digit in seven terms. Since
 # x keeps at most β², a polynomial fitted to 1 / (1 - x) up to there gains a digit in two.
 _SERIES = Chebyshev.interpolate(lambda x: 1 / (1 - x), 16, [0, _BETA**2]).convert(kind=Polynomial)
+_TERMS = np.array(_SERIES.coef[::-1, None], float)
 
 Edges = tuple[Ints, Ints]
 
@@ -43,7 +45,7 @@ class Utilities:
 
 
 class Graph:
-    """Built from distinct (page, query) and (template, query) pairs.
+    """Built from distinct (page, query) and (template, query) pairs, each sorted by its first.
 
     `leaves` counts each query's further templates. A solve then takes the sum of their
     regularization, one row a query.
@@ -58,64 +60,81 @@ class Graph:
     ) -> None:
         self._pages, queries, templates = shape
         self._shape = (self._pages + templates, queries)
-        by_page = np.bincount(page_edges[1], minlength=queries)
-        by_template = np.bincount(template_edges[1], minlength=queries) + leaves
+        by_page = np.bincount(page_edges[1], minlength=queries).astype(float)
+        by_template = np.bincount(template_edges[1], minlength=queries).astype(float) + leaves
         self._per_template = _inverse(by_template)
-        sides = np.sign(by_page) + np.sign(by_template)
+        sides = 1.0 + (by_page * by_template > 0)
         # What a query makes of the utility that reaches it, once its leaves have echoed it.
-        self._gain = _BETA / (np.maximum(sides, 1) - _BETA**2 * leaves * self._per_template)
+        self._gain = _BETA / (sides - _BETA**2 * leaves * self._per_template)
 
         outer = np.concatenate([page_edges[0], template_edges[0] + self._pages])
         degrees = np.bincount(outer, minlength=self._shape[0])
-        # NumPy sorts narrow integers in linear time.
-        order = outer.astype(np.min_scalar_type(self._shape[0])).argsort(kind="stable")
-        self._query = np.concatenate([page_edges[1], template_edges[1]])[order]
-        self._starts = np.concatenate([[0], degrees.cumsum()])
-        self._m = _inverse(degrees).repeat(degrees)
+        query = np.concatenate([page_edges[1], template_edges[1]])
+        starts = np.zeros(len(degrees) + 1, np.int32)
+        starts[1:] = degrees.cumsum()
+        self._pattern = (*self._shape, starts, query.astype(np.int32))
+        self._edge_gain = self._gain[query]
+        self._m = _inverse(degrees)[outer]
         self._n = np.concatenate(
-            [_inverse(by_page)[page_edges[1]], self._per_template[template_edges[1]]]
-        )[order]
+            [1 / by_page[page_edges[1]], self._per_template[template_edges[1]]]
+        )
 
-    def precision(self, pages: Floats, templates: Floats, leaves: Floats | int = 0) -> Utilities:
+    def precision(
+        self, pages: Floats, templates: Floats, leaves: Floats | None = None
+    ) -> Utilities:
         """Eq. 6, 8, 15 and 17: a vertex takes the mean of its neighbours."""
-        mean = leaves * self._per_template[:, None]
+        mean = None if leaves is None else (leaves.T * self._per_template).T
         return self._solve(self._m, self._n, np.concatenate([pages, templates]), mean)
 
-    def recall(self, pages: Floats, templates: Floats, leaves: Floats | int = 0) -> Utilities:
+    def recall(self, pages: Floats, templates: Floats, leaves: Floats | None = None) -> Utilities:
         """Eq. 7, 9, 16 and 18: a vertex splits its mass among its neighbours."""
         return self._solve(self._n, self._m, np.concatenate([pages, templates]), leaves)
 
     def _solve(
-        self, outward: Floats, inward: Floats, regularization: Floats, leaves: Floats | int
+        self, outward: Floats, inward: Floats, regularization: Floats, leaves: Floats | None
     ) -> Utilities:
-        pattern, inward = (self._query, self._starts), self._gain[self._query] * inward
-        to_outer = sparse.csr_array((_BETA * outward, *pattern), self._shape)
-        to_queries = sparse.csc_array((inward, *pattern), self._shape[::-1])
-        of_leaves = np.zeros((self._shape[1], regularization.shape[1]))
-        of_leaves += ALPHA * self._gain[:, None] * leaves
-        source = ALPHA * regularization + to_outer @ of_leaves
-        if self._shape[0] <= _SMALL:
-            outer = _fixed_point((to_outer @ to_queries).__matmul__, source)
+        to_outer = Matrix(*self._pattern, _BETA * outward)
+        to_queries = Matrix(*self._pattern, self._edge_gain * inward)  # transposed
+
+        def through_queries(utility: Floats, out: Floats) -> None:
+            to_queries.add_transposed_product(utility, between := np.zeros(self._shape[1]))
+            to_outer.add_product(between, out)
+
+        small = self._shape[0] <= _SMALL
+        round_trip = to_outer.times_transposed(to_queries).add_product if small else through_queries
+        # From here on, each column of the regularization is a row.
+        source = np.multiply(ALPHA, regularization.T, dtype=float, order="C")
+        if leaves is None:
+            queries = np.zeros((len(source), self._shape[1]))
         else:
-            outer = _fixed_point(lambda utility: to_outer @ (to_queries @ utility), source)
-        return Utilities(outer[: self._pages], of_leaves + to_queries @ outer, outer[self._pages :])
+            queries = np.multiply(ALPHA * self._gain, leaves.T, order="C")
+            for of_leaves, out in zip(queries, source, strict=True):
+                to_outer.add_product(of_leaves, out)
+        outer = _fixed_point(round_trip, source)
+        for utility, out in zip(outer, queries, strict=True):
+            to_queries.add_transposed_product(utility, out)
+        return Utilities(outer.T[: self._pages], queries.T, outer.T[self._pages :])
 
 
-def _fixed_point(round_trip: Callable[[Floats], Floats], source: Floats) -> Floats:
-    """The x with x = source + round_trip(x), each column as accurate as its own scale allows."""
-    *terms, solution = np.multiply.outer(_SERIES.coef, source)
-    for term in reversed(terms):
-        solution = round_trip(solution) + term
+def _fixed_point(add_round_trip: Callable[[Floats, Floats], None], source: Floats) -> Floats:
+    """The x with x = source + round trip of x, each row as accurate as its own scale allows."""
+    terms = source[:, None, :] * _TERMS
+    for row in terms:
+        for partial_sum, term in pairwise(row):  # Horner's rule
+            add_round_trip(partial_sum, term)
+    solution = terms[:, -1]
     # Eigenvalues off the real line can leave some error. Power iteration always removes it.
-    allowed = _TOLERANCE * np.array([abs(column).max(initial=0) for column in solution.T])
+    allowed = _TOLERANCE * abs(solution).max(axis=1, initial=0, keepdims=True)
     while True:
-        previous, solution = solution, source + round_trip(solution)
+        previous, solution = solution, source.copy()
+        for before, out in zip(previous, solution, strict=True):
+            add_round_trip(before, out)
         if not (abs(solution - previous) > allowed).any():
-            return np.maximum(solution, 0)
+            return np.maximum(solution, 0.0)
 
 
 def _inverse(degrees: Ints | Floats) -> Floats:
-    return 1 / np.maximum(degrees, 1)
+    return 1 / np.maximum(degrees, 1.0)
 
 
 def shares(relevance: Floats) -> Floats:

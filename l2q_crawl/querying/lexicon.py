@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 from l2q_crawl.errors import InputError
-from l2q_crawl.querying.candidates import Sentences
 from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.language import ENGLISH, Language
@@ -16,7 +15,6 @@ from l2q_crawl.text.words import words
 
 # A word that the peers do not share is most likely the entity's own, which is worth knowing.
 RARE = "<rare>"
-_RECENT_PAGES = 512
 _REMEMBERED_NAMES = 200_000
 
 
@@ -40,14 +38,6 @@ class Lexicon:
             tokenizer = tokenizer.knowing(names)
         return tokenizer.sentences(document.text, self.language.name_words(entity))
 
-    def recent_sentences(self, document: Document, entity: Entity) -> Sentences:
-        """`sentences`, kept for a while: an entity's harvests meet the same pages."""
-        if (found := self._recent.get((document, entity))) is None:
-            if len(self._recent) >= _RECENT_PAGES:
-                self._recent.clear()
-            found = self._recent[document, entity] = self.sentences(document, entity)
-        return found
-
     def types_of(self, token: str) -> list[str]:
         """The token's types, each written `<name>`."""
         if pattern := pattern_type(token):
@@ -66,10 +56,6 @@ class Lexicon:
     @cached_property
     def _names(self) -> dict[str, list[str]]:
         """The recognised names, each with the type that it had when it was first met."""
-        return {}
-
-    @cached_property
-    def _recent(self) -> dict[tuple[Document, Entity], Sentences]:
         return {}
 
     @cached_property

@@ -8,6 +8,11 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 _SLOTS_PER_KEY = 4
 
 
+def scattered(keys: Ints) -> Ints:
+    """One for one, but far apart however alike the keys are."""
+    return keys.view(np.uint64) * _GOLDEN_RATIO
+
+
 class KeyTable:
     """A hash table with one key a slot. Only the keys that share a slot need the binary search."""
 
@@ -32,4 +37,4 @@ class KeyTable:
         return found, positions[found]
 
     def _slots(self, keys: Ints) -> Ints:
-        return (keys.astype(np.uint64) * _GOLDEN_RATIO >> self._shift).view(np.int64)
+        return (scattered(keys) >> self._shift).view(np.int64)

@@ -24,6 +24,7 @@ class UnitTable:
         self._rows: dict[str, bytes] = {}  # packed, as bytes join fast. Copies share them.
         self._units: Ints = np.zeros(1, np.int64)  # padding stands for padding
         self._counts: Ints = np.ones(1, np.int64)
+        self._ends = self._counts
 
     def __len__(self) -> int:
         return len(self._counts)
@@ -33,16 +34,16 @@ class UnitTable:
         counts = np.fromiter(map(len, rows), np.int64, len(rows)) // self._units.itemsize
         self._units = np.concatenate([self._units, np.frombuffer(b"".join(rows), np.int64)])
         self._counts = np.concatenate([self._counts, counts])
+        self._ends = np.concatenate([self._ends, self._ends[-1] + counts.cumsum()])
 
     def abstract(self, queries: Ints) -> tuple[Ints, Ints]:
         """Every template of the packed queries: (the query's position, the packed template)."""
-        ends = self._counts.cumsum()
         rows, keys = np.arange(len(queries)), np.zeros(len(queries), np.int64)
         for shift in range(0, BITS * MAX_LENGTH, BITS):
             token = (queries >> shift & MAX_TOKENS)[rows]
             counts = self._counts[token]
             parent = np.arange(len(rows)).repeat(counts)
-            slots = (ends[token] - counts.cumsum())[parent] + np.arange(len(parent))
+            slots = (self._ends[token] - counts.cumsum())[parent] + np.arange(len(parent))
             rows, keys = rows[parent], keys[parent] | self._units[slots] << shift
         return rows, keys
 

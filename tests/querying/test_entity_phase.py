@@ -8,7 +8,7 @@ import pytest
 from support.equations import dense_solve
 from support.planners import simulate
 
-from l2q_crawl.querying.entity_graph import EntityGraph
+from l2q_crawl.querying.entity_graph import EntityGraphs
 from l2q_crawl.querying.labelled_web import LabelledWeb
 from l2q_crawl.querying.strategies import load_strategy
 from l2q_crawl.querying.strategy import Move, Outcome, Setup
@@ -78,14 +78,30 @@ def test_the_four_recalls_follow_the_equations_however_late_the_pages_are_read(d
     entity, knowledge = Entity(targets[0].entity), domain.knowledge
     search = LabelledWeb(targets, results=2).searcher(entity, "food")
     outcomes = [Outcome(move, 2, tuple(search(move))) for move in (Move(), Move(page=2))]
-    first = EntityGraph(knowledge, "food")
-    first.add(outcomes[0].pages, entity)
-    graph = first.copy()
-    graph.add(outcomes[1].pages, entity)
+    graph = EntityGraphs(knowledge).new(entity, "food")
+    for outcome in outcomes:
+        graph.add(outcome.pages)
 
     recalls = astuple(graph.recalls())
 
     queries = [graph.candidates[n] for n in range(len(graph.candidates))]
     _, *expected = dense_utilities(knowledge, entity, outcomes, queries)
     assert np.array(recalls) == pytest.approx(np.array(expected), abs=1e-6)
-    assert len(first.candidates) < len(queries)
+
+
+def test_what_an_entitys_other_harvests_read_has_no_effect(domain, targets):
+    entity, knowledge = Entity(targets[0].entity), domain.knowledge
+    search = LabelledWeb(targets, results=3).searcher(entity, "food")
+    pages = [*search(Move()), *search(Move(page=2))]
+    shared = EntityGraphs(knowledge)
+    other = shared.new(entity, next(aspect for aspect in knowledge.aspects if aspect != "food"))
+    other.add(pages[2:])
+    other.precision()
+
+    solved = []
+    for graph in (shared.new(entity, "food"), EntityGraphs(knowledge).new(entity, "food")):
+        graph.add(pages[:4])
+        queries = [graph.candidates[n] for n in range(len(graph.candidates))]
+        solved.append((queries, graph.recalls().relevant.tolist()))
+
+    assert solved[0] == solved[1]

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.equations import dense_solve
 
+from l2q_crawl.querying import kernels
 from l2q_crawl.querying.graph import Graph, shares
 
 
@@ -36,8 +37,10 @@ def test_no_relevant_page_means_no_recall_to_share():
     assert shares(np.zeros(3)).tolist() == [0, 0, 0]
 
 
-@pytest.mark.parametrize("recall", [False, True])
-def test_leaves_count_like_templates_of_one_query(recall):
+@pytest.mark.parametrize(("recall", "has_kernels"), [(False, True), (True, True), (True, False)])
+def test_leaves_count_like_templates_of_one_query(recall, has_kernels, monkeypatch):
+    if not has_kernels:
+        monkeypatch.setattr(kernels, "_kernels", None)
     rng = np.random.default_rng(0)
     by_page, by_template = (rng.random((n, 20)) < 0.2 for n in (4, 5))
     by_leaf = np.eye(20)[rng.integers(20, size=30)]

@@ -32,7 +32,7 @@ def own_words_move(
     holders = Counter(chain.from_iterable(held))
     relevant = Counter(chain.from_iterable(compress(held, (page.relevant for page in pages))))
     said = {*said, *entity.seed_words, *language.words(entity.context)}
-    graph.add(pages, entity)
+    graph.add(pages)
     candidates, precision = graph.candidates, graph.precision()
     single = np.flatnonzero(candidates.keys >> BITS == 0)
     utility = {

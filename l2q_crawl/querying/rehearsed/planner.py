@@ -1,12 +1,12 @@
 """One harvest's moves: a rehearsed query, the next page of one, or the entity's own words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from l2q_crawl.arrays import Ints
 from l2q_crawl.index.engine_models import MODELS, OPEN, WEB
 from l2q_crawl.index.traits import Matching
-from l2q_crawl.querying.entity_graph import EntityGraph
+from l2q_crawl.querying.entity_graph import EntityGraphs
 from l2q_crawl.querying.rehearsed.engine_beliefs import EngineBeliefs
 from l2q_crawl.querying.rehearsed.forecast import YieldForecast
 from l2q_crawl.querying.rehearsed.own_words import own_words_move
@@ -32,9 +32,9 @@ class RehearsedPlanner(Planner):
         beliefs: EngineBeliefs,
         entity: Entity,
         aspect: str,
-        new_graph: Callable[[str], EntityGraph],
+        graphs: EntityGraphs,
     ) -> None:
-        self._setup, self._beliefs, self._new_graph = setup, beliefs, new_graph
+        self._setup, self._beliefs, self._graphs = setup, beliefs, graphs
         self._entity, self._aspect = entity, aspect
         self._query_pool = setup.knowledge.query_pools[aspect]
         self._forecast = YieldForecast(self._query_pool)
@@ -188,7 +188,7 @@ class RehearsedPlanner(Planner):
 
     def _own_move(self, expected: float) -> Move | None:
         move = own_words_move(
-            self._new_graph(self._aspect),
+            self._graphs.new(self._entity, self._aspect),
             self._entity,
             list(self._pages.values()),
             {word for words in [*self._paging, *self._paging.vetoed] for word in words},

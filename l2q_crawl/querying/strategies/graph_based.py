@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from l2q_crawl.arrays import Floats
 from l2q_crawl.querying.candidates import Query
-from l2q_crawl.querying.entity_graph import EntityGraph, best_candidate
+from l2q_crawl.querying.entity_graph import EntityGraph, EntityGraphs, best_candidate
 from l2q_crawl.querying.strategy import Move, Outcome, Planner, Setup, Stop, Strategy
 from l2q_crawl.text.entities import Entity
 
@@ -32,19 +32,17 @@ class GraphPlanner(Planner):
 
     def observe(self, outcome: Outcome) -> None:
         self.fired.append(outcome.move.words)
-        self.graph.add(outcome.pages, self.entity)
+        self.graph.add(outcome.pages)
 
 
 class GraphStrategy(Strategy):
-    """Starts each harvest from a copy of its aspect's graph of domain queries."""
+    """Gives each harvest a graph of its own."""
 
     planner: ClassVar[type[GraphPlanner]]
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._graphs: dict[str, EntityGraph] = {}
+        self._graphs = EntityGraphs(setup.knowledge)
 
     def start(self, entity: Entity, aspect: str) -> Planner:
-        if aspect not in self._graphs:
-            self._graphs[aspect] = EntityGraph(self.setup.knowledge, aspect)
-        return self.planner(self.setup, entity, aspect, self._graphs[aspect].copy())
+        return self.planner(self.setup, entity, aspect, self._graphs.new(entity, aspect))

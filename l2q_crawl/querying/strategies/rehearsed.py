@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from l2q_crawl.errors import ConfigError
-from l2q_crawl.querying.entity_graph import EntityGraph
+from l2q_crawl.querying.entity_graph import EntityGraphs
 from l2q_crawl.querying.links.planner import LinkFollowing
 from l2q_crawl.querying.rehearsed.engine_beliefs import EngineBeliefs
 from l2q_crawl.querying.rehearsed.planner import RehearsedPlanner
@@ -25,14 +25,14 @@ class Rehearsed(LinkFollowing):
         super().__init__(setup)
         self.beliefs = EngineBeliefs(setup.engine, setup.results)
         self._warm_up = WarmUp(replies_per_harvest=1)
-        self._graphs: dict[str, EntityGraph] = {}
+        self._graphs = EntityGraphs(setup.knowledge)
 
     def for_entity(self, entity: Entity, aspects: Sequence[str]) -> Strategy:
         self._warm_up.note_entity(len(aspects))
         return super().for_entity(entity, aspects)
 
     def start(self, entity: Entity, aspect: str) -> Planner:
-        return RehearsedPlanner(self.setup, self.beliefs, entity, aspect, self._new_graph)
+        return RehearsedPlanner(self.setup, self.beliefs, entity, aspect, self._graphs)
 
     def terms(self) -> dict[str, set[str]]:
         knowledge = self.setup.knowledge
@@ -47,8 +47,3 @@ class Rehearsed(LinkFollowing):
 
     def room(self) -> float:
         return self._warm_up.room(self.beliefs.replies)
-
-    def _new_graph(self, aspect: str) -> EntityGraph:
-        if aspect not in self._graphs:
-            self._graphs[aspect] = EntityGraph(self.setup.knowledge, aspect)
-        return self._graphs[aspect].copy()
