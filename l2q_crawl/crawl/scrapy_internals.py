@@ -17,6 +17,7 @@ from twisted.web.client import BrowserLikePolicyForHTTPS
 from zope.interface import directlyProvides  # type: ignore[import-untyped]
 
 ConnectionCheck = Callable[[str, str], None]  # given a host's name and its address; it may raise
+_SITES_KEPT = 10_000
 
 
 class CheckingHandler(HTTP11DownloadHandler):
@@ -32,6 +33,9 @@ class CheckingHandler(HTTP11DownloadHandler):
         def get_checked_connection(key: Any, endpoint: Any) -> Any:
             plain = getattr(endpoint, "_wrappedEndpoint", endpoint)  # beneath TLS
             plain._reactor = _CheckingReactor(plain._reactor, plain._hostText, check)
+            # The pool keeps an empty list for every site that it was ever connected to.
+            if len(sites := self._pool._connections) > _SITES_KEPT:
+                self._pool._connections = {site: idle for site, idle in sites.items() if idle}
             return get_connection(key, endpoint)
 
         self._pool.getConnection = get_checked_connection  # type: ignore[method-assign]

@@ -426,6 +426,7 @@ class Coordinator:
             self._log.harvest_ended(harvest, ending, reason)
         if not self._queue.defer(state) and not state.only_expired_pages:
             self._log.hooks.entity_finished(state.entity)
+            self._router.release(state.entity)
         if candidates := candidates_of(state.pages):
             self._journal.keep_candidates(state.history, candidates)
             self._log.candidates_found(state, candidates)

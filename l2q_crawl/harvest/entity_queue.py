@@ -1,7 +1,7 @@
 """The order in which entities start: as listed, and then the deferred ones, best claim first."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from heapq import heappop, heappush
 from itertools import count
@@ -29,9 +29,7 @@ class EntityQueue:
         self._queries, self._strategy = queries, strategy
         self._journal, self._budget = journal, budget
         self._new = iter(entities)
-        self._by_name: defaultdict[str, list[Entity]] = defaultdict(list)
-        for entity in entities:
-            self._by_name[subject_key(entity.name)].append(entity)
+        self._namesakes = _namesakes_among(entities)
         self._first_claims = {aspect: Claim(math.inf, 1, most) for aspect, most in queries.items()}
         if strategy.shares_calls:  # one harvest claims them for all
             self._first_claims |= dict.fromkeys(list(queries)[1:], Claim(math.inf, 1, 0))
@@ -97,8 +95,18 @@ class EntityQueue:
 
     def _load(self, entity: Entity) -> EntityState:
         state = EntityState(entity, self._queries, self._strategy, self._journal.history(entity))
-        state.pages.rivals = [e for e in self._by_name[subject_key(entity.name)] if e != entity]
+        state.pages.rivals = [e for e in self._namesakes.get(entity, ()) if e != entity]
         return state
+
+
+def _namesakes_among(entities: Collection[Entity]) -> dict[Entity, list[Entity]]:
+    """For each entity that shares its name, all that bear it."""
+    names = [subject_key(entity.name) for entity in entities]
+    counts, bearers = Counter(names), defaultdict[str, list[Entity]](list)
+    for name, entity in zip(names, entities, strict=True):
+        if counts[name] > 1:
+            bearers[name].append(entity)
+    return {entity: group for group in bearers.values() for entity in group}
 
 
 def _best(claims: dict[str, Claim]) -> Claim:

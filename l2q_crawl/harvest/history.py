@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from l2q_crawl.backends.backend import Result
 from l2q_crawl.querying.strategy import Follow, Move, Stop
 from l2q_crawl.store.records import FindingRecord, address_of
+from l2q_crawl.text.entities import Entity
 
 
 class PastRound(NamedTuple):
@@ -46,6 +47,7 @@ class History:
     withheld: set[tuple[str, str]] = field(default_factory=set)  # those that no feed gets again
     scores: dict[str, dict[str, Any]] = field(default_factory=dict)  # by URL; see `RelevanceCheck`
     choices: dict[str, bool] = field(default_factory=dict)  # by page: the user says whose it is
+    entity: Entity = field(default_factory=lambda: Entity(""))
 
     def choice(self, url: str) -> bool | None:
         return self.choices.get(address_of(url)) if self.choices else None

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
@@ -26,6 +26,7 @@ from l2q_crawl.store.records import (
     RoundRecord,
     RunRecord,
     digest,
+    folded_key,
 )
 from l2q_crawl.text.entities import Entity
 
@@ -35,6 +36,7 @@ if TYPE_CHECKING:  # SQLAlchemy is slow to import
 RESULTS = TypeAdapter(list[Result])
 _DAY = 86_400
 _RETRY_WINDOW = _DAY / 2
+_PART = 1000  # entities
 
 
 class EarlierRuns:
@@ -47,8 +49,11 @@ class EarlierRuns:
     def __init__(self, job: Job, store: Store) -> None:
         self._job, self._store, config = job, store, job.config
         self.run_id, self.started_at = uuid4().hex, time.time()
-        self.entity_ids = store.entity_ids(job.entities.values())
-        ids = sorted(self.entity_ids.values())
+        self._odd_ids: dict[Entity, str] = {}  # those that are not the entity's folded key
+        for part in parts_of(job.entities.values()):
+            stored = store.entity_ids(part).items()
+            self._odd_ids.update((e, key) for e, key in stored if key != self.entity_id(e))
+        ids = sorted(map(self.entity_id, job.entities.values()))
         self.command = digest(job.recipe, ids, sorted(job.aspects), config.max_age, config.only_new)
         runs = sorted(store.read(RunRecord, command=self.command), key=lambda run: run.started_at)
         unfinished: list[RunRecord] = []  # latest first
@@ -66,10 +71,13 @@ class EarlierRuns:
         cap = self._job.config.max_queries
         return None if cap is None else max(cap - self.paid_before, 0)
 
+    def entity_id(self, entity: Entity) -> str:
+        return self._odd_ids.get(entity) or folded_key(entity.name, entity.context)
+
     def history(self, entity: Entity) -> History:
-        store, key = self._store, self.entity_ids[entity]
+        store, key = self._store, self.entity_id(entity)
         ids = {aspect: harvest_id(key, aspect, self._job.recipe) for aspect in self._job.aspects}
-        history = History(self.run_id, key, ids)
+        history = History(self.run_id, key, ids, entity=entity)
         if rounds := store.read(RoundRecord, entity_id=key):
             history.findings = {f.address: f for f in store.read(FindingRecord, entity_id=key)}
             history.choices = choices_of(store, key)
@@ -142,6 +150,13 @@ class EarlierRuns:
         incomplete = series[0].reason == CloseReason.INCOMPLETE
         window = _RETRY_WINDOW if incomplete else max(self._job.config.max_age, 1) * _DAY
         return series if now - series[-1].started_at <= window else []
+
+
+def parts_of(entities: Iterable[Entity]) -> Iterator[list[Entity]]:
+    """A long list's records would take several times the memory of the list itself."""
+    rest = iter(entities)
+    while part := list(islice(rest, _PART)):
+        yield part
 
 
 def _was_interrupted(run: RunRecord) -> bool:

@@ -14,7 +14,7 @@ from l2q_crawl.harvest.journal import Journal
 from l2q_crawl.harvest.keys import call_keys
 from l2q_crawl.harvest.losses import Loss, leaves_stored_page
 from l2q_crawl.harvest.pages import Copy, Lost, Page, PageVerdict, canonical
-from l2q_crawl.harvest.resuming import RESULTS, EarlierRuns
+from l2q_crawl.harvest.resuming import RESULTS, EarlierRuns, parts_of
 from l2q_crawl.harvest.state import EntityState, Harvest, Round
 from l2q_crawl.identity.candidates import Candidate
 from l2q_crawl.querying.strategy import Move
@@ -67,9 +67,11 @@ class StoreJournal(Journal):
         self._run = RunRecord(earlier.run_id, earlier.command, job.summary(), earlier.started_at)
         self._saved: dict[Entity, Any] = {}  # for an artifact
         self._removed: list[Record] = []
-        self._written: list[Record] = [self._run]
-        self._entities = {key: entity for entity, key in earlier.entity_ids.items()}
-        self._keep_entities(self._entities)
+        self._written: list[Record] = []
+        for part in parts_of(job.entities.values()):
+            self.flush()
+            self._keep_entities({earlier.entity_id(entity): entity for entity in part})
+        self._written.append(self._run)
 
     def _keep_entities(self, entities: Mapping[str, Entity]) -> None:
         """A run that lists an entity without some column leaves the stored value alone."""
@@ -111,7 +113,7 @@ class StoreJournal(Journal):
             return key
         # The item may depend on anything that the list says of the entity.
         own = entity.name, entity.context, entity.aliases, entity.website, dict(entity.columns)
-        return private_prefix(self._earlier.entity_ids[entity]) + digest(key, own)
+        return private_prefix(self._earlier.entity_id(entity)) + digest(key, own)
 
     def history(self, entity: Entity) -> History:
         self.flush()
@@ -205,7 +207,7 @@ class StoreJournal(Journal):
     ) -> bool:
         address, run_id = digest(canonical(result.url)), self._run.id
         earlier = history.findings.get(address)
-        key = self.page_key(result, self._entities[history.entity_id])
+        key = self.page_key(result, history.entity)
         record = FindingRecord(
             history.entity_id,
             address,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 from l2q_crawl.text.words import unaccented, words
@@ -45,16 +45,17 @@ class Entity:
         """The seed query, with which every query for this entity starts."""
         return f"{self.name} {self.context}".strip()
 
-    @cached_property
+    @property
     def seed_words(self) -> frozenset[str]:
         """The seed's words, with and without accents. They add nothing to a query."""
         return _spellings(self.seed)
 
-    @cached_property
+    @property
     def name_words(self) -> frozenset[str]:
         """The name's words, with and without accents."""
         return _spellings(self.name)
 
 
+@lru_cache(1024)  # kept on each entity, they would stay in memory for all of a long list
 def _spellings(text: str) -> frozenset[str]:
     return frozenset(words(text)) | frozenset(words(unaccented(text)))

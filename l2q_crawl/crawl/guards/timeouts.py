@@ -8,6 +8,7 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.httpobj import urlparse_cached
 
 from l2q_crawl.crawl.failures import SiteUnavailable, loss_of
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 SET_ASIDE = 600  # seconds
 _TIMEOUTS = 3  # of different pages in a row; twice as many on a site that has served a page
+_SITES_KEPT = 10_000
 
 
 class TimeoutMiddleware:
@@ -27,7 +29,7 @@ class TimeoutMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._stats = crawler.stats
         self._timed_out: defaultdict[str, set[str]] = defaultdict(set)  # URLs, by site
-        self._served: set[str] = set()
+        self._served: dict[str, None] = LocalCache(_SITES_KEPT)
         self._aside_until: dict[str, float] = {}
 
     @classmethod
@@ -42,7 +44,7 @@ class TimeoutMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         if _is_page(request):
-            self._served.add(site := urlparse_cached(request).netloc)
+            self._served[site := urlparse_cached(request).netloc] = None
             self._timed_out.pop(site, None)
         return response
 

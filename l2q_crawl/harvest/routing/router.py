@@ -59,6 +59,12 @@ class Router(Strategy):
     def failures(self, entity: Entity, aspect: str) -> dict[str, str]:
         return self._given_up.get(self._caller(entity, aspect), {})
 
+    def release(self, entity: Entity) -> None:
+        """Free what was kept of an entity that will not start again in this run."""
+        for aspect, yields in self.yields.items():
+            yields.release(entity.key)
+            self._given_up.pop(self._caller(entity, aspect), None)
+
     def _caller(self, entity: Entity, aspect: str) -> tuple[str, str]:
         """Harvests that share their calls would each send the one that has failed."""
         return entity.key, "" if self.shares_calls else aspect

@@ -31,7 +31,7 @@ class Yields:
         self._calls: defaultdict[str, Counter[int]] = defaultdict(Counter)  # by backend and depth
         self._found: defaultdict[str, Counter[int]] = defaultdict(Counter)
         self._all_calls = self._all_found = 0
-        self._counted: Counter[tuple[str, str]] = Counter()  # by entity and backend
+        self._counted: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by entity, backend
 
     def note(self, entity: str, backend: str, record: CallHistory, found: int, empty: bool) -> None:
         depth = min(record.calls, _DEPTHS - 1)
@@ -39,12 +39,15 @@ class Yields:
         record.found = _DECAY * record.found + found
         record.calls += 1
         record.fruitless = 0 if found else record.fruitless + 1 + empty
-        if record.calls > self._counted[entity, backend]:  # a deferred entity is replayed
-            self._counted[entity, backend] = record.calls
+        if record.calls > self._counted[entity][backend]:  # a deferred entity is replayed
+            self._counted[entity][backend] = record.calls
             self._calls[backend][depth] += 1
             self._found[backend][depth] += found
             self._all_calls += 1
             self._all_found += found
+
+    def release(self, entity: str) -> None:
+        self._counted.pop(entity, None)
 
     def expected(self, backend: str, record: CallHistory) -> float:
         """The usual yield at this depth, scaled by how the harvest has fared against the usual."""

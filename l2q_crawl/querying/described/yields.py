@@ -71,7 +71,8 @@ class YieldModel:
         features = np.array([option.features for option in options], float)
         stems = list(dict.fromkeys(stem for option in options for stem in option.stems))
         parts = np.array([[(s in o.stems) / max(len(o.stems), 1) for s in stems] for o in options])
-        terms = np.array([self._words[aspect, stem] for stem in stems]).reshape(-1, 2, 3)
+        unasked = _unknown(WORD_SPREAD)  # not entered, as every entity offers words of its own
+        terms = np.array([self._words.get((aspect, s), unasked) for s in stems]).reshape(-1, 2, 3)
         expected = features @ self._weights.T + parts @ terms[:, 0] + self._aspects[aspect][0]
         variance = (features @ self._covariance * features).sum(axis=2).T + parts**2 @ terms[:, 1]
         return expected, expected + OPTIMISM * np.sqrt(variance)

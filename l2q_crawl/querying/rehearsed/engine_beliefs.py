@@ -92,7 +92,8 @@ class EngineBeliefs:
 
     def ratio(self, kind: Hashable, prior: float = 1.0) -> float:
         """The pages that moves of a kind really find, for each that was expected."""
-        return (PRIOR_PAGES * prior + self._found[kind]) / (PRIOR_PAGES + self._expected[kind])
+        found, expected = self._found.get(kind, 0), self._expected.get(kind, 0)
+        return (PRIOR_PAGES * prior + found) / (PRIOR_PAGES + expected)
 
 
 def _tempered(evidence: Floats) -> Floats:
