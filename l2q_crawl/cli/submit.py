@@ -22,6 +22,7 @@ from l2q_crawl.fleet.batches import (
     BatchConfig,
     BatchFile,
     FleetBatch,
+    shard_sizes,
     submit,
 )
 from l2q_crawl.fleet.tables import FleetDatabase, check_location
@@ -140,7 +141,8 @@ def _batch(job: Job, arguments: Mapping[str, str], given: Mapping[str, str]) -> 
     files = {name: BatchFile(path.name, path.read_bytes()) for name, path in paths.items() if path}
     listed = sorted(digest(e.name, e.context, e.aliases, e.website, e.columns) for e in entities)
     key = digest(job.recipe, listed, sorted(job.aspects), config.queries)
-    return FleetBatch(key[:12], batch_config, entities, files)
+    first_rows = job.filling.first_rows if job.filling else 0
+    return FleetBatch(key[:12], batch_config, entities, files, 0, job.other_names, first_rows)
 
 
 def _shard_size(entities: int) -> int:
@@ -153,7 +155,7 @@ def _summary(job: Job, batch: FleetBatch, shard_size: int | None) -> str:
     wanted = entities * job.most_calls
     lines = [
         f"Submitted batch {batch.id}: {entities:,} entities x {len(job.aspects)} aspects "
-        f"in {math.ceil(entities / shard_size):,} shards"
+        f"in {len(shard_sizes(batch, shard_size)):,} shards"
         if shard_size
         else f"Batch {batch.id} was submitted before; what it lacks goes on with these settings"
     ]

@@ -84,11 +84,13 @@ def content_of_sheet(config: Config, sheet: Sheet) -> SheetContent:
     return content
 
 
-def job_of_sheet(config: Config, sheet: SheetContent) -> Job:
-    """The store must have the sheet by the time that the job is run."""
+def job_of_sheet(
+    config: Config, sheet: SheetContent, extractors: Mapping[str, Any] | None = None
+) -> Job:
+    """The store must have the sheet by the time that the job is run. See `SheetRun`."""
     config, sources = open_backends(config)
     store = open_store(config)
-    run = SheetRun(with_reviews(store, sheet) if store else sheet, store)
+    run = SheetRun(with_reviews(store, sheet) if store else sheet, store, extractors)
     knowledge = without_peers(Lexicon(language=run.language), run.questions)
     descriptions = {question.name: question.text or question.name for question in sheet.questions}
     model = DomainModel(run.questions, run, knowledge, descriptions, "")

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 from l2q_crawl.answers.extractor import Extractor
 from l2q_crawl.answers.llm.reader import ModelReader
@@ -31,20 +32,31 @@ class SheetRun:
 
     It is also the run's relevance model: a paragraph with a likely mention is relevant.
 
+    Args:
+        sheet: The sheet, or a part of it.
+        store: Has its rows' pages.
+        extractors: With a part, the `extractors` of the run that harvested the first rows.
+
     Attributes:
         entities: Those to harvest, the examples first. A row with nothing blank is among them only
             if it is an example.
         extractor: An unfitted one for the first rows, and then the one that was fitted to them.
+        first_rows: How many entities are harvested before the extractor is fitted.
         model: The language model that the last pass asks, if the user has named one.
     """
 
-    def __init__(self, sheet: SheetContent, store: Store | None) -> None:
+    def __init__(
+        self, sheet: SheetContent, store: Store | None, extractors: Mapping[str, Any] | None = None
+    ) -> None:
         self.sheet, self._store, self.language = sheet, store, Language(sheet.language)
-        self.extractor = unfitted(sheet, MentionCache())
+        cache = MentionCache()
+        self.extractor = (
+            Extractor.from_json(extractors["unfitted"]) if extractors else unfitted(sheet, cache)
+        )
         self.model: ModelReader | None = None
         self.questions = tuple(question.name for question in sheet.questions)
         self._examples: defaultdict[Entity, dict[str, str]] = defaultdict(dict)
-        for number, values in examples_of(sheet).items():
+        for number, values in () if extractors else examples_of(sheet).items():
             row = sheet.rows[number]
             if sought := {name: values[name] for name in values if name not in row.reviewed}:
                 self._examples[row.entity].update(sought)
@@ -53,7 +65,7 @@ class SheetRun:
             if blank := set(self.questions) - row.given.keys() - row.reviewed:
                 self._blank[row.entity] |= blank
         self.entities = list(dict.fromkeys([*self._examples, *self._blank]))
-        self._first = max(len(self._examples), FIRST_ROWS)
+        self.first_rows = 0 if extractors else max(len(self._examples), FIRST_ROWS)
         columns = self.extractor.columns.items()
         self.phrasings = {name: phrasings(column, self.language) for name, column in columns}
         terms = {name: link_terms(column, self.language) for name, column in columns}
@@ -64,6 +76,8 @@ class SheetRun:
         self._started = 0
         self._replayed: list[OpenRow] = []  # read only once what they teach is needed
         self._is_fitted = False
+        if extractors:
+            self.use(Extractor.from_json(extractors["fitted"], cache))
 
     def sought(self, entity: Entity) -> set[str]:
         """The questions for which an entity may make moves."""
@@ -73,7 +87,7 @@ class SheetRun:
         """The entity's row, which all of its planners share."""
         if entity not in self.rows:
             self._started += 1
-            reader = self._fitted if self._started > self._first else lambda: self.extractor
+            reader = self._fitted if self._started > self.first_rows else lambda: self.extractor
             blank, examples = self._blank.get(entity, ()), self._examples.get(entity, {})
             self.rows[entity] = OpenRow(entity, blank, examples, reader)
         return self.rows[entity]
@@ -99,7 +113,11 @@ class SheetRun:
 
     def room(self) -> float:
         """The other rows wait for the first ones, which the extractor is fitted to."""
-        return 0 if self._started == self._first else math.inf
+        return 0 if 0 < self._started == self.first_rows else math.inf
+
+    def extractors(self) -> dict[str, Any]:
+        """The one that words the queries, and the one that reads the further rows, as JSON."""
+        return {"unfitted": unfitted(self.sheet).as_json(), "fitted": self._fitted().as_json()}
 
     def learned_moves(self) -> MoveYields:
         names = {stem for row in self.sheet.rows for stem in self._stems(row.entity.seed)}

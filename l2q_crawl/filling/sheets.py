@@ -21,7 +21,7 @@ from l2q_crawl.store.records import (
     digest,
     folded_key,
 )
-from l2q_crawl.store.sheets import StoredRow, all_rows, reviewed_cells, rows_at, sort_key
+from l2q_crawl.store.sheets import StoredRow, all_rows, reviewed_cells, rows_at, rows_of, sort_key
 from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
 
@@ -119,17 +119,23 @@ def _cell(
     return replace(cell, is_correction=is_correction)
 
 
-def load_sheet(store: Store, sheet_id: str) -> SheetContent:
-    """A stored sheet, whose accepted and corrected values count as given."""
+def load_sheet(
+    store: Store, sheet_id: str, entities: Iterable[Entity] | None = None
+) -> SheetContent:
+    """A stored sheet, or its rows of these entities. Accepted and corrected values are given."""
     if (record := store.get(SheetRecord, [sheet_id]).get(sheet_id)) is None:
         raise ConfigError(f"{store.name} has no sheet {sheet_id}")
+    if entities is None:
+        stored = all_rows(store, sheet_id)
+    else:
+        stored = rows_of(store, sheet_id, store.entity_ids(entities).values())
     rows = [
         GivenRow(
             row.as_entity(),
             {name: c.value for name, c in cells.items() if c.value and c.status == Status.GIVEN},
             any(cell.is_correction for cell in cells.values()),
         )
-        for row, cells in all_rows(store, sheet_id)
+        for row, cells in stored
     ]
     questions = questions_of(record)
     return SheetContent(record.id, record.name, questions, rows, record.language, record.learned)

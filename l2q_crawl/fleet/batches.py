@@ -1,7 +1,8 @@
 """Putting a batch into the store, and taking out what a shard's crawl needs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -10,6 +11,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.fleet.tables import (
+    FIRST_SHARD,
     NOW,
     AnyRow,
     FleetDatabase,
@@ -27,6 +29,7 @@ from l2q_crawl.text.entities import Entity
 # They say where a batch searches, so a worker passes them only for the sake of a secret in them.
 BACKEND_SETTINGS = ("L2Q_BACKEND_URL", "L2Q_BACKEND_OPTIONS", "L2Q_BACKENDS")
 STORED_SHEET = "stored sheet"  # among a batch's arguments, the id of the sheet that it fills
+EXTRACTORS, MOVES = "extractors", "moves"  # among its files, what a sheet's shards have learned
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +64,8 @@ class FleetBatch:
     entities: Sequence[Entity]
     files: dict[str, BatchFile]  # by the argument that names them
     submitted_at: float = 0.0
-    entity_names: frozenset[str] = frozenset()  # of the whole list, if these entities are one shard
+    entity_names: frozenset[str] = frozenset()  # of the whole list, which may have further entities
+    first_rows: int = 0  # of a sheet, the entities that make up its first shard
 
 
 def submit(
@@ -70,6 +74,7 @@ def submit(
     """The batch's queue, and whether the batch is new. A known one resumes with the new config."""
     config, rows = asdict(batch.config), _shards(batch, shard_size)
     names = [subject_key(entity.name) for entity in batch.entities]
+    names += batch.entity_names.difference(names)
     with database.transaction() as connection:
         if anew:
             _remove(connection, batch.id)
@@ -82,10 +87,10 @@ def submit(
         if stored == queue:
             connection.execute(shards.insert(), rows)
             connection.execute(entity_names.insert(), {"batch_id": batch.id, "names": names})
-            for argument, file in batch.files.items():
-                row = {"batch_id": batch.id, "argument": argument, **file._asdict()}
-                connection.execute(files.insert(), row)
+            _keep_files(connection, batch.id, batch.files)
         else:
+            if STORED_SHEET in batch.config.arguments:  # its wording or artifact may be another
+                connection.execute(files.delete().filter_by(batch_id=batch.id))
             connection.execute(
                 shards.update()
                 .where(shards.c.batch_id == batch.id, shards.c.state == ShardState.FAILED)
@@ -94,6 +99,19 @@ def submit(
         pace = insert(paces).values(api=batch.config.api, next_call_at=0)
         connection.execute(pace.on_conflict_do_nothing())
     return stored, stored == queue
+
+
+def keep_files(database: FleetDatabase, batch_id: str, kept: Mapping[str, BatchFile]) -> None:
+    """In place of any earlier ones of these arguments, unless the batch is gone."""
+    with database.transaction() as connection:
+        if lock_batch(connection, batch_id):
+            _keep_files(connection, batch_id, kept)
+
+
+def shard_sizes(batch: FleetBatch, size: int) -> list[int]:
+    first = min(batch.first_rows, len(batch.entities))
+    whole, rest = divmod(len(batch.entities) - first, size)
+    return [each for each in (first, *[size] * whole, rest) if each]
 
 
 def read_shard(database: FleetDatabase, batch_id: str, number: int) -> FleetBatch:
@@ -128,12 +146,18 @@ def open_batches(database: FleetDatabase) -> Sequence[AnyRow]:
         return connection.execute(statement.order_by(batches.c.submitted_at)).all()
 
 
+def _keep_files(connection: Connection, batch_id: str, kept: Mapping[str, BatchFile]) -> None:
+    for argument, file in kept.items():
+        addition = insert(files).values(batch_id=batch_id, argument=argument, **file._asdict())
+        connection.execute(addition.on_conflict_do_update(files.primary_key, set_=file._asdict()))
+
+
 def _shards(batch: FleetBatch, size: int) -> list[dict[str, Any]]:
-    entities = [{name: getattr(e, name) for name in Entity.__match_args__} for e in batch.entities]
-    parts = (entities[start : start + size] for start in range(0, len(entities), size))
+    entities = ({name: getattr(e, name) for name in Entity.__match_args__} for e in batch.entities)
+    parts = (list(islice(entities, each)) for each in shard_sizes(batch, size))
     return [
         {"batch_id": batch.id, "number": number, "entities": part, "size": len(part)}
-        for number, part in enumerate(parts, 1)
+        for number, part in enumerate(parts, FIRST_SHARD)
     ]
 
 

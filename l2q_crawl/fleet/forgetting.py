@@ -2,11 +2,13 @@
 
 from sqlalchemy import Connection, select
 
+from l2q_crawl.fleet.batches import STORED_SHEET
 from l2q_crawl.fleet.tables import NOW, ShardState, batches, entity_names, lock_batch, shards
 from l2q_crawl.identity.names import subject_key
 from l2q_crawl.runner.forgetting import JobTable, StillHarvesting
 from l2q_crawl.store.entity_ids import find_entity_ids
 from l2q_crawl.store.records import EntityRecord, folded_key
+from l2q_crawl.store.schema import sheet_rows
 from l2q_crawl.text.entities import Entity
 
 
@@ -20,10 +22,16 @@ def _entities(connection: Connection) -> list[EntityRecord]:
 def _withdraw(connection: Connection, record: EntityRecord) -> None:
     for batch_id in connection.scalars(select(batches.c.id).order_by(batches.c.id)).all():
         if batch := lock_batch(connection, batch_id):
-            _withdraw_from(connection, batch_id, len(batch.aspects), record.folded)
+            name = _withdraw_from(connection, batch_id, len(batch.aspects), record.folded)
+            # A sheet's row with nothing blank is in no shard.
+            row = {"sheet_id": batch.arguments.get(STORED_SHEET), "entity_id": record.id}
+            if name := name or connection.scalar(select(sheet_rows.c.name).filter_by(**row)):
+                _remove_name(connection, batch_id, name)
 
 
-def _withdraw_from(connection: Connection, batch_id: str, aspects: int, folded: str) -> None:
+def _withdraw_from(connection: Connection, batch_id: str, aspects: int, folded: str) -> str:
+    """Returns its name as this batch spells it, if any shard had it."""
+    name = ""
     parts = select(shards, (shards.c.until > NOW).label("held")).where(
         shards.c.batch_id == batch_id
     )
@@ -31,7 +39,7 @@ def _withdraw_from(connection: Connection, batch_id: str, aspects: int, folded: 
         same = [e for e in shard.entities if folded_key(e["name"], e["context"]) == folded]
         if not same:
             continue
-        entity = Entity(same[0]["name"], same[0]["context"])  # as this batch spells it
+        entity = Entity(same[0]["name"], same[0]["context"])
         others = [e for e in shard.entities if e not in same]
         if shard.state == ShardState.RUNNING and shard.held:
             advice = "stop that worker, or wait until its shard is done"
@@ -46,9 +54,16 @@ def _withdraw_from(connection: Connection, batch_id: str, aspects: int, folded: 
             values |= {"state": ShardState.DONE, "reason": None, "granted": 0, "token": None}
         own = shards.update().filter_by(batch_id=batch_id, number=shard.number)
         connection.execute(own.values(values))
-        listed = select(entity_names.c.names).filter_by(batch_id=batch_id)
-        names = connection.execute(listed).scalar_one()
-        names.remove(subject_key(entity.name))
+        name = entity.name
+    return name
+
+
+def _remove_name(connection: Connection, batch_id: str, name: str) -> None:
+    """Once, since a namesake keeps its own."""
+    listed = select(entity_names.c.names).filter_by(batch_id=batch_id)
+    names = connection.execute(listed).scalar_one()
+    if (key := subject_key(name)) in names:
+        names.remove(key)
         connection.execute(entity_names.update().filter_by(batch_id=batch_id).values(names=names))
 
 

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, exists, select
 
+from l2q_crawl.fleet.batches import STORED_SHEET
 from l2q_crawl.fleet.tables import (
+    FIRST_SHARD,
     NOW,
     AnyRow,
     FleetDatabase,
     ShardState,
     batches,
+    files,
     lock_batch,
     shards,
 )
@@ -133,13 +136,27 @@ def _end(
 
 
 def _shares(connection: Connection, batch: AnyRow) -> dict[int, int | None]:
-    """The calls that each shard would get if it were claimed now, for those that are due.
-
-    Waiting shards divide the cap by size, so the end of a list fares no worse than its start.
-    What they leave goes to those that ran short.
-    """
+    """The calls that each shard would get if it were claimed now, for those that are due."""
     if batch.halted:
         return {}
+    shares = _divided(connection, batch)
+    if STORED_SHEET in batch.arguments and _awaits_first_shard(connection, batch.id):
+        return {number: calls for number, calls in shares.items() if number == FIRST_SHARD}
+    return shares
+
+
+def _awaits_first_shard(connection: Connection, batch_id: str) -> bool:
+    """Whether it has yet to leave a sheet's extractor."""
+    first = select(shards.c.state).filter_by(batch_id=batch_id, number=FIRST_SHARD)
+    first = first.where(~exists().where(files.c.batch_id == batch_id))
+    return connection.scalar(first) in (ShardState.WAITING, ShardState.RUNNING)
+
+
+def _divided(connection: Connection, batch: AnyRow) -> dict[int, int | None]:
+    """Waiting shards divide the cap by size, so the end of a list fares no worse than its start.
+
+    What they leave goes to those that ran short.
+    """
     c = shards.c
     rows = connection.execute(
         select(c.number, c.state, c.size, c.calls, c.granted, (c.until <= NOW).label("ready"))

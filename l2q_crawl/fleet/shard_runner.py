@@ -49,13 +49,17 @@ class ShardRunner(JobRunner):
         batch = read_shard(self._database, self._lease.batch_id, self._lease.number)
         self._pace = ShardPace(self._database, self._lease, batch.config.api, stopping.is_set)
         settings = _settings(batch, self._lease, self._own_settings)
-        self._job = replace(_job(batch, settings), pace=self._pace)
+        self._job = replace(_job(batch, self._lease, settings), pace=self._pace)
         return self._job, settings
 
     def report(self, result: JobResult) -> None:
         with self._opened:
             if self._job and result.status in _CRAWLED:
                 attempt = _attempt(self._job, result.status, self._pace)
+                if self._job.filling and attempt.complete and attempt.state != ShardState.WAITING:
+                    from l2q_crawl.fleet.sheet_shards import hand_on
+
+                    hand_on(self._database, self._lease, self._job.filling)
                 end_lease(self._database, self._lease, attempt)
 
 
@@ -70,17 +74,13 @@ def _settings(batch: FleetBatch, lease: Lease, own: Mapping[str, str]) -> Settin
     return project_settings(given)
 
 
-def _whole_job(batch: FleetBatch, settings: Settings) -> Job:
+def _whole_job(batch: FleetBatch, lease: Lease, settings: Settings) -> Job:
     """All but its entities."""
     arguments = {**batch.config.arguments, "entity": batch.entities[0].name}
-    if sheet_id := arguments.pop(STORED_SHEET, None):
-        # These are slow to import.
-        from l2q_crawl.crawl.sheet_job import job_of_sheet
-        from l2q_crawl.filling.sheets import load_sheet
+    if arguments.pop(STORED_SHEET, None):
+        from l2q_crawl.fleet.sheet_shards import sheet_job  # the extractor is slow to import
 
-        config = read_config(arguments, settings)
-        with Store(config.store) as store:
-            return job_of_sheet(config, load_sheet(store, sheet_id))
+        return sheet_job(read_config(arguments, settings), batch, lease.number)
     with TemporaryDirectory(prefix="l2q-") as folder:
         for argument, file in batch.files.items():
             path = Path(folder, Path(file.name).name)
@@ -89,8 +89,8 @@ def _whole_job(batch: FleetBatch, settings: Settings) -> Job:
         return prepare_job(arguments, settings)
 
 
-def _job(batch: FleetBatch, settings: Settings) -> Job:
-    job = _whole_job(batch, settings)
+def _job(batch: FleetBatch, lease: Lease, settings: Settings) -> Job:
+    job = _whole_job(batch, lease, settings)
     supplied = [name for name in BACKEND_SETTINGS if name in batch.config.withheld]
     if supplied and job.recipe != batch.config.recipe:
         raise ConfigError(f"this worker's {' or '.join(supplied)} is not the one submitted")

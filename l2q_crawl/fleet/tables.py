@@ -33,6 +33,7 @@ from l2q_crawl.store.database import Database
 
 AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
 NOW = cast(func.extract("epoch", func.clock_timestamp()), Double)
+FIRST_SHARD = 1
 
 
 class ShardState(StrEnum):

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import exists, func, select
@@ -47,6 +48,17 @@ def all_rows(store: Store, sheet_id: str) -> Iterator[StoredRow]:
             return
         yield from rows_at(store, sheet_id, positions)
         last = positions[-1]
+
+
+def rows_of(store: Store, sheet_id: str, entity_ids: Iterable[str]) -> Iterator[StoredRow]:
+    """The rows of these entities, a few at a time."""
+    ids = iter(entity_ids)
+    while part := list(islice(ids, _BATCH)):
+        # A condition on the sheet might lead the database to read all of its rows.
+        listed = select(_ROWS.sheet_id, _ROWS.position).where(_ROWS.entity_id.in_(part))
+        with store.database.transaction("read") as connection:
+            positions = [at for sheet, at in connection.execute(listed) if sheet == sheet_id]
+        yield from rows_at(store, sheet_id, sorted(positions))
 
 
 def rows_at(store: Store, sheet_id: str, positions: Collection[int]) -> list[StoredRow]:

@@ -8,7 +8,17 @@ import pytest
 from l2q_crawl.backends.backend import Fault, SearchFailure
 from l2q_crawl.backends.pace import CallRefused
 from l2q_crawl.fleet import leases
-from l2q_crawl.fleet.batches import BatchConfig, FleetBatch, open_batches, submit
+from l2q_crawl.fleet.batches import (
+    EXTRACTORS,
+    STORED_SHEET,
+    BatchConfig,
+    BatchFile,
+    FleetBatch,
+    keep_files,
+    open_batches,
+    read_shard,
+    submit,
+)
 from l2q_crawl.fleet.leases import AttemptResult
 from l2q_crawl.fleet.pace import ShardPace
 from l2q_crawl.fleet.status import read_status
@@ -128,3 +138,21 @@ def test_shards_that_come_to_nothing_wait_and_then_halt_their_batch(database):
     [status] = read_status(database)
     assert status.state == "halted"
     assert [failure.shard for failure in status.failures] == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("leaves_extractor", [True, False])
+def test_a_sheets_shards_wait_for_its_first_rows_unless_those_fail(database, leaves_extractor):
+    config = BatchConfig({STORED_SHEET: "s"}, {}, [], ["fax"], "api", retry_delay=0)
+    entities = [Entity(str(number)) for number in range(7)]
+    submit(database, FleetBatch("b", config, entities, {}, first_rows=3), 2)
+    assert [len(read_shard(database, "b", number).entities) for number in (1, 2, 3)] == [3, 2, 2]
+
+    for _ in range(leases.ATTEMPTS - leaves_extractor):
+        assert leases.due(database, "b") == [1]
+        lease = claim(database, 1).lease
+        assert claim(database, 2) is None
+        leases.end_lease(database, lease, AttemptResult(ShardState.FAILED))
+    if leaves_extractor:
+        keep_files(database, "b", {EXTRACTORS: BatchFile("", b"{}")})
+
+    assert leases.due(database, "b") == [1] * leaves_extractor + [2, 3]
