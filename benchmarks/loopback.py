@@ -6,7 +6,7 @@ import random
 import re
 import socket
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from html import escape
 from itertools import islice, product
@@ -14,9 +14,12 @@ from multiprocessing import get_context
 from typing import Protocol
 from urllib.parse import parse_qs, urlsplit
 from urllib.request import ProxyHandler, build_opener
+from zlib import crc32
 
 from l2q_crawl.index.engine import Index
 from l2q_crawl.text.corpus import LabelledPage
+from l2q_crawl.text.readers.reading import read_document
+from l2q_crawl.text.words import words
 
 RESULTS = 5
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -74,6 +77,29 @@ class ArticleWeb:
         return b"".join(parts)
 
 
+class SavedWeb:
+    """Whole pages as they were saved. A query finds those whose title has the entity's name.
+
+    They are served from one address, so their links lead nowhere.
+    """
+
+    def __init__(self, names: Sequence[str], pages: Sequence[str]) -> None:
+        self._pages = [page.encode(errors="replace") for page in pages]
+        titles = [set(words(read_document(p, "text/html", "")[0].title)) for p in self._pages]
+        self._found = {
+            name: [str(n) for n, title in enumerate(titles) if title.issuperset(words(name))]
+            for name in names
+        }
+
+    def search(self, query: str, page: int) -> list[str]:
+        named = (name for name in self._found if f"{query} ".startswith(f"{name} "))
+        found = self._found.get(max(named, key=len, default=""), [])
+        return found[(page - 1) * RESULTS : page * RESULTS]
+
+    def page(self, key: str) -> bytes:
+        return self._pages[int(key)]
+
+
 class TinyWeb:
     """One short page for each search call, about any one-word name."""
 
@@ -85,8 +111,44 @@ class TinyWeb:
         return _html(name, name, [f"Crime in {name} is rare, but report {number} lists a theft."])
 
 
+class ShopWeb:
+    """A shop of any one-word name, with a short page that has its phone number and e-mail address.
+
+    A third of the shops state a fax number there. Another third have it on a second page, which
+    only a query with "fax" finds.
+    """
+
+    columns = ("phone", "fax", "email")
+
+    def cells(self, name: str) -> dict[str, str]:
+        """What its pages say of a shop."""
+        number = crc32(name.encode())
+        fax = f"(212) 737-{number // 10_000 % 10_000:04}" if self._fax_page(name) else ""
+        email = f"orders@{name.lower()}.com"
+        return {"phone": f"(212) 736-{number % 10_000:04}", "fax": fax, "email": email}
+
+    def search(self, query: str, page: int) -> list[str]:
+        name, *words = query.split()
+        has_second = "fax" in words and self._fax_page(name) == "orders"
+        return [f"{name}/shop", *[f"{name}/orders"] * has_second] if page == 1 else []
+
+    def page(self, key: str) -> bytes:
+        name, kind = key.split("/")
+        cells = self.cells(name)
+        texts = [f"Trade customers send their orders to {name} on the printed form."]
+        if kind == "shop":
+            texts = [f"{name} is a family business that sells and mends what it makes."]
+            texts += f"Phone: {cells['phone']}", f"E-mail: {cells['email']}"
+        return _html(name, name, texts + [f"Fax: {cells['fax']}"] * (self._fax_page(name) == kind))
+
+    def _fax_page(self, name: str) -> str:
+        return ("", "shop", "orders")[crc32(name.encode()) % 3]
+
+
 def made_up_names(count: int) -> list[str]:
-    return ["".join(name).title() + "nd" for name in islice(product(*[_SYLLABLES] * 3), count)]
+    """Distinct words, of three syllables if there are enough of those."""
+    names = product(_SYLLABLES, repeat=3 if count <= len(_SYLLABLES) ** 3 else 4)
+    return ["".join(name).title() + "nd" for name in islice(names, count)]
 
 
 def _html(title: str, entity: str, texts: Sequence[str]) -> bytes:
@@ -153,8 +215,9 @@ class _Site:
         if url.path == "/search":
             return "200 OK", "application/json", self._search(parse_qs(url.query))
         if url.path.startswith("/page/"):
-            page = self._web.page(url.path.removeprefix("/page/"))
-            return "200 OK", "text/html; charset=utf-8", page
+            with suppress(ValueError):  # a saved page's link
+                page = self._web.page(url.path.removeprefix("/page/"))
+                return "200 OK", "text/html; charset=utf-8", page
         return "404 Not Found", "text/plain", b""
 
     def _search(self, parameters: Mapping[str, list[str]]) -> bytes:

@@ -1,0 +1,266 @@
+"""Fill a sheet with live fleet workers: one, two, and two of which one is killed.
+
+It starts PostgreSQL and Redis on loopback, unless it is given their URLs. It creates databases of
+its own, and drops them. The database's CPU time is known only of a server on this Linux machine.
+"""
+
+import argparse
+import json
+import lzma
+import os
+import resource
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from crawls import L2Q, fill, options, search_settings, write_sheet
+from databases import Postgres, postgres_server, redis_server
+from loopback import SavedWeb, Server, ShopWeb, made_up_names, serving
+from redis import Redis
+
+from l2q_crawl.fleet.status import read_status
+from l2q_crawl.fleet.tables import FleetDatabase
+from l2q_crawl.store.records import RoundRecord
+from l2q_crawl.store.store import Store
+
+_EXAMPLES = 10
+# One server stands for all sites, so it gets no delay. The rate binds no worker, but is shared.
+_SETTINGS = {"DOWNLOAD_DELAY": 0, "L2Q_RATE": 1000}
+
+
+@dataclass(frozen=True)
+class Task:
+    """A sheet, and the web that it is filled from."""
+
+    server: Server
+    sheet: Path
+    rows: int
+    shard_size: int
+
+    def cells(self, **settings: object) -> tuple[list[Any], float]:
+        """The rows that `l2q fill` writes, and its CPU seconds."""
+        out = self.sheet.with_suffix(".jsonl")
+        run = fill(self.server.url, self.sheet, out, **_SETTINGS, **settings)
+        lines = out.read_text(encoding="utf-8").splitlines()
+        return list(map(json.loads, lines)), run.cpu_seconds
+
+
+class Fleet:
+    """A task's batch in a database of its own."""
+
+    def __init__(self, task: Task, database: Postgres, redis: str, stack: ExitStack) -> None:
+        self.task, self.database, self._redis, self._stack = task, database, redis, stack
+        FleetDatabase(database.url, create=True).__exit__()
+        self.empty_bytes, self.redis_bytes = database.stored_bytes(), -self._redis_bytes()
+        self._log = task.sheet.with_suffix(".log")
+        settings = options("-s", search_settings(task.server.url) | _SETTINGS)
+        submit = "submit", f"-asheet={task.sheet}", f"--shard-size={task.shard_size}", *settings
+        self.wait([self._start(*submit)])
+        task.server.take_requests()
+
+    def start_worker(self) -> subprocess.Popen[bytes]:
+        return self._start("worker", "--burst")
+
+    def wait(self, processes: Sequence[subprocess.Popen[bytes]]) -> None:
+        if any(process.wait() for process in processes):
+            raise SystemExit(f"a command failed:\n{self._log.read_text()[-4000:]}")
+
+    def status(self) -> Any:
+        with FleetDatabase(self.database.url) as database:
+            return read_status(database)[0]
+
+    def stored_queries(self) -> list[str]:
+        with Store(self.database.url) as store:
+            return [round_.query for round_ in store.read(RoundRecord) if not round_.is_link]
+
+    def _redis_bytes(self) -> int:
+        with Redis.from_url(self._redis) as redis:
+            return sum(redis.memory_usage(key) or 0 for key in redis.scan_iter("rq:*"))
+
+    def measure(self, workers: int) -> dict[str, float]:
+        """Run the batch to its end. The time is from the workers' start to their exit."""
+        database, before = self.database, self.database.totals()
+        cpu, started = _cpu_of_children(), time.perf_counter()
+        self.wait([self.start_worker() for _ in range(workers)])
+        seconds, cpu = time.perf_counter() - started, _cpu_of_children() - cpu
+        requests = self.task.server.take_requests()
+        return {
+            "Seconds": seconds,
+            "Workers' CPU, s": cpu,
+            **{name: total - before[name] for name, total in database.totals().items()},
+            "Calls": len(_queries(requests)),
+            "Pages": sum("/page/" in url for url in requests),
+            "Bytes in PostgreSQL": database.stored_bytes() - self.empty_bytes,
+            "Bytes in Redis": self.redis_bytes + self._redis_bytes(),
+        }
+
+    def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
+        own = {"L2Q_STORE": self.database.url, "L2Q_REDIS": self._redis, "no_proxy": "*"}
+        with self._log.open("a") as log:
+            process = subprocess.Popen(
+                [*L2Q, *arguments],
+                cwd=self._log.parent,
+                env=os.environ | own,
+                stdout=log,
+                stderr=log,
+            )
+        self._stack.enter_context(process)
+        self._stack.callback(process.kill)
+        return process
+
+
+@dataclass(frozen=True)
+class Servers:
+    postgres: Postgres
+    redis: str
+
+    @contextmanager
+    def fleet(self, task: Task) -> Iterator[Fleet]:
+        with self.postgres.new_database() as database, ExitStack() as stack:
+            yield Fleet(task, database, self.redis, stack)
+
+
+def throughput(servers: Servers, task: Task) -> dict[str, float]:
+    """Prints the ratio, and returns the costs of a row with one worker."""
+    print("| Workers | Rows | Calls | Time, s (CPU) | Rows a second |\n|---|---|---|---|---|")
+    runs = []
+    for workers in (1, 2):
+        with servers.fleet(task) as fleet:
+            runs.append(run := fleet.measure(workers))
+        seconds, cpu = run["Seconds"], run["Workers' CPU, s"]
+        print(
+            f"| {workers} | {task.rows:,} | {run['Calls']:,} | {seconds:.1f} ({cpu:.1f}) "
+            f"| {task.rows / seconds:.2f} |",
+            flush=True,
+        )
+    print(f"\nTwo workers have {runs[0]['Seconds'] / runs[1]['Seconds']:.2f} times the throughput")
+    return {name: total / task.rows for name, total in runs[0].items()}
+
+
+def kill(servers: Servers, task: Task) -> bool:
+    """Kill one of two workers amid its shard. Says whether all is as after one process."""
+    expected = task.cells()[0]
+    alone = len(_queries(task.server.take_requests()))
+    with servers.fleet(task) as fleet:
+        victim, survivor = fleet.start_worker(), fleet.start_worker()
+        while len((status := fleet.status()).workers) < 2 or status.calls < alone / 3:
+            if victim.poll() is not None:
+                raise SystemExit("the batch ended before both workers had a shard")
+            time.sleep(0.2)
+        victim.kill()
+        time.sleep(1)  # its crawl ends with it, and its lease lasts longer
+        answered = set(fleet.stored_queries())
+        before = _queries(task.server.take_requests())
+        fleet.wait([survivor])
+        rows = task.cells(L2Q_STORE=fleet.database.url)[0]
+        after = _queries(task.server.take_requests())
+        stored, counted = Counter(fleet.stored_queries()), fleet.status().calls
+    calls = Counter(before + after)
+    faults = {
+        "rows that differ from one process's": sum(
+            _stated(a) != _stated(b) for a, b in zip(rows, expected, strict=True)
+        ),
+        "calls whose reply is not stored": len(calls.keys() - stored.keys()),
+        "replies stored twice": stored.total() - len(stored),
+        "stored calls that were made again": sum(query in answered for query in after),
+        "calls that the batch did not count": max(calls.total() - counted, 0),
+    }
+    print(
+        f"\nA worker was killed after {len(before)} of {calls.total()} calls for {task.rows} rows; "
+        f"one process makes {alone}. Calls in flight, made again: {calls.total() - len(calls)}"
+    )
+    print(*(f"- {name}: {count}" for name, count in faults.items()), sep="\n", flush=True)
+    return not any(faults.values())
+
+
+def row_costs(servers: Servers, task: Task) -> dict[str, float]:
+    """Those of one worker, and of the `l2q fill` that then writes the sheet."""
+    with servers.fleet(task) as fleet:
+        costs = fleet.measure(1)
+        costs["CPU of `l2q fill` afterwards, s"] = task.cells(L2Q_STORE=fleet.database.url)[1]
+    return {name: total / task.rows for name, total in costs.items()}
+
+
+def _stated(row: Any) -> Any:
+    """The entity, and each cell's value, status and sources."""
+    return row["entity"], [(c["value"], c["status"], c["sources"]) for c in row["cells"].values()]
+
+
+def _queries(requests: Sequence[str]) -> list[str]:
+    urls = map(urlsplit, requests)
+    return [parse_qs(url.query)["q"][0] for url in urls if url.path == "/search"]
+
+
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def shops(server: Server, folder: Path, count: int, shard_size: int) -> Task:
+    web, names = ShopWeb(), made_up_names(count)
+    rows = ({"entity": n, **(web.cells(n) if at < _EXAMPLES else {})} for at, n in enumerate(names))
+    return Task(server, write_sheet(folder / "shops.csv", web.columns, rows), count, shard_size)
+
+
+@contextmanager
+def saved_sheet(source: Path, folder: Path, latency: float) -> Iterator[Task]:
+    """Its first rows are examples, and the others are one shard."""
+    listed = json.loads((source / "sheet.json").read_text(encoding="utf-8"))
+    rows = [{"entity": row["entity"], "context": row["context"]} for row in listed["rows"]]
+    for row, each in zip(rows, listed["rows"][:_EXAMPLES], strict=False):
+        row |= {name: values[0] for name, values in each["gold"].items() if values}
+    sheet = write_sheet(folder / "saved.csv", ["context", *listed["fields"]], rows)
+    with lzma.open(source / "pages.jsonl.xz", "rt", encoding="utf-8") as lines:
+        pages = [json.loads(line)["html"] for line in lines]
+    with serving(SavedWeb([row["entity"] for row in rows], pages), latency) as server:
+        yield Task(server, sheet, len(rows), len(rows))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--postgres", metavar="URL", help="of a user who may create databases")
+    add("--redis", metavar="URL")
+    add("--rows", type=int, default=330, help="of the sheet that is timed")
+    add("--shard-size", type=int, default=80)
+    add("--latency", type=float, default=0.2, help="seconds for every call and page")
+    add("--web", type=Path, help="a folder with sheet.json and pages.jsonl.xz, for a row's cost")
+    add("--only", choices=["throughput", "kill", "web"])
+    arguments = parser.parse_args()
+    costs, is_whole = {}, True
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        servers = Servers(
+            Postgres(arguments.postgres or stack.enter_context(postgres_server())),
+            arguments.redis or stack.enter_context(redis_server()),
+        )
+        server = stack.enter_context(serving(ShopWeb(), arguments.latency))
+        if arguments.only in (None, "throughput"):
+            task = shops(server, folder, arguments.rows, arguments.shard_size)
+            costs["Tiny pages"] = throughput(servers, task)
+        if arguments.only in (None, "kill"):
+            is_whole = kill(servers, shops(server, folder, 70, 30))
+        if arguments.only in (None, "web") and arguments.web:
+            with saved_sheet(arguments.web, folder, arguments.latency) as task:
+                costs[arguments.web.name] = row_costs(servers, task)
+    if costs:
+        print(f"\n| For one row | {' | '.join(costs)} |\n|---|{'---:|' * len(costs)}")
+    for name in dict.fromkeys(name for column in costs.values() for name in column):
+        figures = (_figure(column[name]) if name in column else "" for column in costs.values())
+        print(f"| {name} | {' | '.join(figures)} |")
+    raise SystemExit(0 if is_whole else 1)
+
+
+def _figure(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+
+if __name__ == "__main__":
+    main()
