@@ -8,7 +8,6 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.httpobj import urlparse_cached
 
 from l2q_crawl.crawl.failures import SiteUnavailable, loss_of
@@ -29,7 +28,7 @@ class TimeoutMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._stats = crawler.stats
         self._timed_out: defaultdict[str, set[str]] = defaultdict(set)  # URLs, by site
-        self._served: dict[str, None] = LocalCache(_SITES_KEPT)
+        self._served: dict[str, None] = {}  # an ordered set of sites
         self._aside_until: dict[str, float] = {}
 
     @classmethod
@@ -45,6 +44,8 @@ class TimeoutMiddleware:
     def process_response(self, request: Request, response: Response) -> Response:
         if _is_page(request):
             self._served[site := urlparse_cached(request).netloc] = None
+            if len(self._served) > _SITES_KEPT:
+                del self._served[next(iter(self._served))]
             self._timed_out.pop(site, None)
         return response
 
