@@ -19,12 +19,12 @@ class JunkPipeline:
     def process_item(self, item: Any) -> Any:
         if not (offer := offered_page()):
             return item
-        # A page's items, one for each aspect, follow each other within their entity only.
-        page = offer.dossier.pages[offer.url]
-        checked, junk = offer.dossier.notes.get(self, (None, None))
+        # A page has an item for each aspect.
+        page, notes = offer.dossier.pages[offer.url], offer.dossier.notes
+        checked, junk = notes.get((self, offer.url), (None, None))
         if checked is not page:
             junk = junk_in(offer.document(item), offer.entity.name, offer.query)
-            offer.dossier.notes[self] = page, junk
+            notes[self, offer.url] = page, junk
         if junk:
             raise Unusable(junk.value)
         return item

@@ -10,7 +10,16 @@ SETUPTOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]
 
 # From the ground up. The project's settings name the Scrapy components.
 LAYERS = [
-    {"errors", "atomic", "version", "arrays", "progress", "progress_bars", "signals"},
+    {
+        "errors",
+        "atomic",
+        "version",
+        "arrays",
+        "progress",
+        "progress_bars",
+        "signals",
+        "subprocesses",
+    },
     {"text", "urls"},
     {"index", "store", "inputs"},
     {"search"},

@@ -74,10 +74,12 @@ class Classifier:
         verdicts = {}
         found = self.probabilities(document, entity)
         highest = found.max(axis=0, initial=0).tolist()
-        for aspect, column, best in zip(self.aspects, found.T, highest, strict=True):
+        for column, (aspect, best) in enumerate(zip(self.aspects, highest, strict=True)):
+            scores = found[:, column].tolist() if best >= aspect.threshold else []
             relevant = tuple(
-                ScoredParagraph(document.paragraphs[row].text, round(float(column[row]), 4))
-                for row in (column >= aspect.threshold).nonzero()[0]
+                ScoredParagraph(paragraph.text, round(score, 4))
+                for paragraph, score in zip(document.paragraphs, scores, strict=False)
+                if score >= aspect.threshold
             )
             verdicts[aspect.name] = Verdict(round(best, 4), relevant)
         return verdicts

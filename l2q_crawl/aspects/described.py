@@ -105,7 +105,7 @@ class DescribedClassifier:
         name = aspect_stems([entity.name], self._language)
         if name and any(terms.keys() == name for terms in self._descriptions.terms.values()):
             return self._language.words  # the name is all that is known of the aspect
-        return NameFilter(entity, self._language, self._descriptions.stems).words
+        return NameFilter.of(entity, self._language, self._descriptions.stems).words
 
 
 def _chance(odds: float) -> float:

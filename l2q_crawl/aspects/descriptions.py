@@ -36,7 +36,7 @@ class Descriptions:
     """The name of each aspect and the phrases, between commas, that describe it."""
 
     def __init__(self, descriptions: Mapping[str, str], language: Language) -> None:
-        self._language = language
+        self._given, self._language = dict(descriptions), language
         self.terms: dict[str, dict[str, float]] = {}
         self._phrases: list[tuple[str, list[str]]] = []
         self._idioms: list[tuple[str, str]] = []  # the first words of phrases like "about me"
@@ -54,6 +54,9 @@ class Descriptions:
         self._words = dict(zip(described, language.stems(described), strict=True))
         self._likeness = lru_cache(10_000)(self._likeness_to_words)
         self.named_by = lru_cache(4096)(self._named_by)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Descriptions, (self._given, self._language)  # its caches cannot be pickled
 
     def match(self, aspect: str, stems: Mapping[str, int]) -> float:
         """How often a text says the aspect's words. A long description is not held to them all."""

@@ -33,7 +33,7 @@ def bags(
     aspect_stems: Collection[str] = (),
 ) -> list[Bag]:
     """Each paragraph's features. The entity's name is left out, so that they carry over."""
-    name = NameFilter(entity, language, aspect_stems)
+    name = NameFilter.of(entity, language, aspect_stems)
     titled = "#titled" if _terms(document.title, name, language) else "#untitled"
     page = {titled, f"#page{len(document.paragraphs).bit_length()}"}
     return [_bag(paragraph, name, language) | page for paragraph in document.paragraphs]

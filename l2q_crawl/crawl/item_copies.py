@@ -44,6 +44,10 @@ class ItemCopies:
             self._classified = document, self._classify(document, entity)
         return self._classified[1]
 
+    def keep(self, document: Document, verdicts: dict[str, Verdict]) -> None:
+        """The verdicts on a text that was classified elsewhere."""
+        self._classified = document, verdicts
+
     def is_irrelevant(self, aspect: str) -> bool:
-        """Whether an earlier copy was classified, and its text is not about the aspect."""
+        """Whether a copy has been classified, and its text is not about the aspect."""
         return self._classified is not None and not self._classified[1][aspect].relevant

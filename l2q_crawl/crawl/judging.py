@@ -1,31 +1,43 @@
 """Offering a round's pages to the item pipelines, and collecting their verdicts."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from l2q_crawl.aspects.verdicts import Verdict
+from l2q_crawl.crawl.classifying import BatchClassifier
 from l2q_crawl.crawl.components import job_of
 from l2q_crawl.crawl.feeds import withheld
 from l2q_crawl.crawl.idle import IdleQueue
 from l2q_crawl.crawl.item_copies import ItemCopies
 from l2q_crawl.crawl.items import fill, item_of
 from l2q_crawl.crawl.offers import OfferedPage, on_offer
-from l2q_crawl.crawl.unseen_drops import UnseenDrops
+from l2q_crawl.crawl.screening import Screen
 from l2q_crawl.crawl.verdicts import AlreadyJudged, OtherEntity, Undecided, Unusable
 from l2q_crawl.harvest.losses import Loss
 from l2q_crawl.harvest.own_text import own_text
 from l2q_crawl.harvest.pages import Lost, Offer, Page, PageVerdict
 from l2q_crawl.harvest.relevance import RelevanceCheck
+from l2q_crawl.harvest.relevance_process import PageToClassify
 from l2q_crawl.harvest.state import EntityState
 from l2q_crawl.harvest.tasks import Judge, Judged
 from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
+
+
+@dataclass
+class _Page:
+    offer: Offer
+    copies: ItemCopies
+    refusal: DropItem | None = None  # of the screen
 
 
 class PipelineJudge:
@@ -37,33 +49,59 @@ class PipelineJudge:
         job = job_of(crawler)
         self._relevance = RelevanceCheck(job.model, job.config.precision, job.recipe)
         self._feeds_get_rows = bool(job.filling)
-        self._unseen = UnseenDrops(crawler, self)
+        self._screen = Screen(crawler, self)
+        self._batches = BatchClassifier(job, self._relevance)
         # A pipeline may replace an item, so a response stands for it in the signals.
         self._answers: dict[Response, Any] = {}
         crawler.signals.connect(self._item_scraped, signals.item_scraped)
         crawler.signals.connect(self._item_dropped, signals.item_dropped)
         crawler.signals.connect(self._item_error, signals.item_error)
+        crawler.signals.connect(self._batches.close, signals.spider_closed)
+
+    def start(self) -> None:
+        """Once all components are there, and before the first page is."""
+        if self._screen.applies():
+            self._batches.start()
 
     async def judge(self, task: Judge) -> Judged:
-        return Judged(task, [await self._judge_page(task.state, offer) for offer in task.offers])
+        state = task.state
+        pages = [
+            _Page(offer, ItemCopies(_with_item(offer.page), partial(self._classify, state, offer)))
+            for offer in task.offers
+        ]
+        if (screened := self._screen.applies()) and self._batches.is_running:
+            await self._screen_together(state, pages)
+        return Judged(task, [await self._judge_page(state, page, screened) for page in pages])
 
-    async def _judge_page(self, state: EntityState, offer: Offer) -> PageVerdict | Lost:
+    async def _screen_together(self, state: EntityState, pages: Sequence[_Page]) -> None:
+        """Check the pages for junk and identity, and have those that pass classified."""
+        passed: list[tuple[_Page, Document]] = []
+        for page in pages:
+            await self._idle.wait()
+            # An error comes again in the pipelines, where Scrapy reports it.
+            with suppress(Exception), _offering(state, page, next(iter(state.harvests))) as item:
+                page.refusal = self._screen.refusal(item)
+                if not page.refusal and page.offer.url not in state.pages.judged:
+                    passed.append((page, on_offer.get().document(item)))
+        texts = [_to_classify(state, page.offer, text, state.entity) for page, text in passed]
+        verdicts = await self._batches.judge(texts) or ()
+        for (page, text), found in zip(passed, verdicts, strict=False):
+            page.copies.keep(text, found)
+
+    async def _judge_page(
+        self, state: EntityState, page: _Page, screened: bool
+    ) -> PageVerdict | Lost:
         """A page is judged for every aspect, whichever one found it."""
         await self._idle.wait()
         items: dict[str, Any] = {}
-        failed, may_skip = False, self._unseen.may_skip()
-        copies = ItemCopies(_with_item(offer.page), partial(self._classify, state, offer.url))
-        skipped = 0
+        offer, failed, skipped = page.offer, False, 0
         for aspect in state.harvests:
-            if may_skip and copies.is_irrelevant(aspect):
+            if screened and page.copies.is_irrelevant(aspect):
                 skipped += 1
                 continue
-            item = _named(copies.new(), offer, state.entity, aspect)
-            page = OfferedPage(state.pages, offer.url, aspect, offer.query, copies)
-            before = on_offer.set(page)
             withhold = self._feeds_get_rows or state.history.is_withheld(offer.url, aspect)
-            answer = await self._ask(item, offer, withhold)
-            on_offer.reset(before)
+            with _offering(state, page, aspect) as item:
+                answer = page.refusal or await self._ask(item, offer, withhold)
             if isinstance(answer, AlreadyJudged):
                 return PageVerdict(state.pages.judged[offer.url])
             if isinstance(answer, Unusable) and not items:
@@ -75,14 +113,13 @@ class PipelineJudge:
                 failed = True
             elif not isinstance(answer, Exception):
                 items[aspect] = answer
-        self._unseen.count(skipped)
+        self._screen.count_dropped(skipped)
         return Loss.ERROR if failed and not items else PageVerdict(frozenset(items), items)
 
     def _classify(
-        self, state: EntityState, url: str, document: Document, entity: Entity
+        self, state: EntityState, offer: Offer, document: Document, entity: Entity
     ) -> dict[str, Verdict]:
-        scores = state.history.scores_of(url)
-        return self._relevance.judge(own_text(state.pages, url, document, scores), entity, scores)
+        return self._relevance.judge(*_to_classify(state, offer, document, entity))
 
     async def _ask(self, item: Any, offer: Offer, withhold: bool) -> Any:
         """The item as delivered, the `DropItem` that turned it down, or a pipeline's failure."""
@@ -111,15 +148,29 @@ def _with_item(page: Page) -> Page:
     return replace(page, item=item)
 
 
-def _named(item: Any, offer: Offer, entity: Entity, aspect: str) -> Any:
+def _to_classify(
+    state: EntityState, offer: Offer, document: Document, entity: Entity
+) -> PageToClassify:
+    scores = state.history.scores_of(offer.url)
+    return PageToClassify(own_text(state.pages, offer.url, document, scores), entity, scores)
+
+
+@contextmanager
+def _offering(state: EntityState, page: _Page, aspect: str) -> Iterator[Any]:
+    """A new copy of the page's item, while `offered_page()` says what it is."""
+    item, offer = page.copies.new(), page.offer
     fill(
         item,
         url=offer.url,
-        entity=entity.name,
-        context=entity.context,
+        entity=state.entity.name,
+        context=state.entity.context,
         aspect=aspect,
         query=offer.query,
         round=offer.round,
         linked_from=offer.source,
     )
-    return item
+    before = on_offer.set(OfferedPage(state.pages, offer.url, aspect, offer.query, page.copies))
+    try:
+        yield item
+    finally:
+        on_offer.reset(before)

@@ -118,6 +118,7 @@ class HarvestMiddleware:
         columns = next(iter(self._job.entities.values())).columns
         try:
             self._feeds = Feeds(exporter, list(columns_beside(PageItem.__match_args__, columns)))
+            self._judge.start()
             self._journal = self._new_journal()
             self._coordinator = self._new_coordinator(self._journal)
             self._send(self._coordinator.start())

@@ -115,7 +115,7 @@ def _by_headings(
     """How much of the heading above each paragraph is the description's words."""
     rows, described = [], set[str]().union(*terms)
     for page in pages:
-        name = NameFilter(Entity(page.entity), language, described)
+        name = NameFilter.of(Entity(page.entity), language, described)
         for paragraph in page.document.paragraphs:
             words = [w for w in name.words(paragraph.heading) if w not in language.stop_words]
             stems = set(language.stems(words))

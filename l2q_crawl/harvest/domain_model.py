@@ -40,6 +40,13 @@ class DomainModel:
     default_strategy: str
     entities: Sequence[SavedEntity] = ()  # of an artifact that a harvest saved, to be replayed
 
+    @property
+    def is_portable(self) -> bool:
+        """Whether a copy of the classifier can do its work in another process."""
+        if isinstance(self.classifier, Classifier):
+            return self.classifier.embeddings is None  # their model uses all cores as it is
+        return isinstance(self.classifier, DescribedClassifier)
+
     def setup(
         self, config: Config, engine: EngineTraits, keywords: Mapping[str, Sequence[str]]
     ) -> Setup:

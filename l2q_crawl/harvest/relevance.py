@@ -19,6 +19,9 @@ class RelevanceCheck:
     def __init__(self, model: DomainModel, precision: float, recipe: str = "") -> None:
         self._classifier = model.classifier.weighing(precision)
         self._recipe = recipe, sorted(model.aspects)
+        self._learner = (
+            self._classifier if isinstance(self._classifier, LearningClassifier) else None
+        )
 
     def judge(
         self, document: Document, entity: Entity, scores: dict[str, Any]
@@ -28,9 +31,8 @@ class RelevanceCheck:
         A classifier that learns during the run would judge a page otherwise the next time. So its
         first verdicts go into `scores`, which the store keeps with the entity's page, and stand.
         """
-        classifier = self._classifier
-        if not isinstance(classifier, LearningClassifier):
-            return classifier.judge(document, entity)
+        if (classifier := self._learner) is None:
+            return self._classifier.judge(document, entity)
         texts = [paragraph.text for paragraph in document.paragraphs]
         if (key := digest(self._recipe, texts)) not in scores:
             numbers = {text: number for number, text in enumerate(texts)}

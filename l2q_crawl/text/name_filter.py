@@ -1,29 +1,39 @@
 """Reading a text without its entity's name, which says nothing about any aspect."""
 
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import filterfalse
+from typing import Self
 
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.language import Language
 
 
+@dataclass(frozen=True, slots=True)
 class NameFilter:
     """Drops the name's words. One that is also an aspect's word is dropped only in the name.
 
     So for Food Lion and the aspect food, "Food Lion sells food" reads "sells food".
     """
 
-    def __init__(self, entity: Entity, language: Language, aspect_stems: Collection[str]) -> None:
-        self._language, self._name = language, language.name_words(entity)
-        name = list(self._name)
-        stems = zip(name, language.stems(name), strict=True)
-        self._shared = {word for word, stem in stems if stem in aspect_stems}
+    _language: Language
+    _name: frozenset[str]
+    _shared: frozenset[str]
+    _shortest: int
+
+    @classmethod
+    def of(cls, entity: Entity, language: Language, aspect_stems: Collection[str]) -> Self:
+        name = language.name_words(entity)
+        stems = zip(name, language.stems(list(name)), strict=True)
+        shared = frozenset(word for word, stem in stems if stem in aspect_stems)
         # Two of its words in a row are the name, or a short form of it.
-        self._shortest = min(len(set(language.words(entity.name)) - language.stop_words), 2)
+        shortest = min(len(set(language.words(entity.name)) - language.stop_words), 2)
+        return cls(language, name, shared, shortest)
 
     def words(self, text: str) -> list[str]:
         words = self._language.words(text)
         if not self._shared or self._shared.isdisjoint(words):
-            return [word for word in words if word not in self._name]
+            return list(filterfalse(self._name.__contains__, words))
         return list(self._outside_the_name(words))
 
     def _outside_the_name(self, words: list[str]) -> Iterator[str]:

@@ -3,7 +3,10 @@
 import asyncio
 import gc
 import logging
+import os
 from dataclasses import replace
+from itertools import count
+from operator import itemgetter
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,6 +18,7 @@ from scrapy.signalmanager import SignalManager
 from support.web import Answer, listing
 
 from l2q_crawl.aspects.features import bags
+from l2q_crawl.crawl.classifying import FEWEST_CALLS
 from l2q_crawl.crawl.idle import IdleQueue
 from l2q_crawl.crawl.item_copies import ItemCopies
 from l2q_crawl.crawl.items import PageItem, document_of
@@ -27,6 +31,7 @@ from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.words import words
 
 ZED = Entity("Zed")
+ASPECTS = ("food", "weather")
 
 
 @pytest.mark.parametrize("paragraphs", [0, 1, 12, 5000])
@@ -128,3 +133,57 @@ def test_long_pages_are_read_alike_in_workers(scripted, web):
 
     assert crawl.status == 0
     assert {item["url"]: item["paragraphs"][0]["text"] for item in crawl.items} == texts
+
+
+@pytest.fixture
+def mixed(harvest, web, about, names, tmp_path):
+    """Runs a harvest of two aspects, whose results also hold junk and another entity's page."""
+    junk = web.add("/gone", Answer(200, b"<h1>Page not found</h1>", {"Content-Type": "text/html"}))
+    other = web.add("/other", about("Quux"))
+    pages = {
+        name: [web.add(f"/{n}/{name[::-1]}", about(name, a)) for n, a in enumerate(ASPECTS * 2)]
+        for name in ("Zed", "Yew", "Wick")
+    }
+    web.search = lambda query, page: listing([junk, other, *pages[query.split()[0]]])
+    stores = (tmp_path / f"{number}.db" for number in count())
+
+    def mixed(**values):
+        crawl = harvest(entities=names(pages), L2Q_RESULTS=6, L2Q_STORE=next(stores), **values)
+        assert crawl.status == 0
+        crawl.items.sort(key=itemgetter("url", "aspect"))
+        return crawl
+
+    return mixed
+
+
+def verdicts(crawl):
+    dropped = {name: n for name, n in crawl.stats.items() if name.startswith("item_dropped")}
+    return list(map(itemgetter("url", "aspect", "paragraphs"), crawl.items)), dropped
+
+
+def test_a_listener_hears_of_every_dropped_item_and_changes_nothing(mixed):
+    asked = {"aspect": ",".join(ASPECTS), "queries": 1}
+
+    screened = mixed(**asked)
+    heard = mixed(**asked, EXTENSIONS={"support.plugins.DropListener": 0})
+
+    assert verdicts(screened) == verdicts(heard)
+    assert heard.stats["heard/weather"] == 6
+    assert heard.stats["heard/food"] + 6 == heard.stats["item_dropped_count"]
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="there is no second core")
+@pytest.mark.parametrize("described", [False, True])
+def test_pages_are_classified_alike_in_a_process_and_after_its_end(mixed, described):
+    words = {"food": "restaurant, soup, cheese", "weather": "rain, wind, snow"}
+    asked = {"domain": "", "description": words} if described else {"aspect": ",".join(ASPECTS)}
+    asked["L2Q_CONCURRENT_HARVESTS"] = 1  # what a classifier learns depends on the pages' order
+    killer = {"support.plugins.ClassifierKiller": 200}
+
+    on_the_spot = mixed(**asked, queries=1)
+    apart = mixed(**asked, queries=FEWEST_CALLS)
+    cut_off = mixed(**asked, queries=FEWEST_CALLS, ITEM_PIPELINES=killer)
+
+    assert verdicts(on_the_spot) == verdicts(apart)
+    assert sum(item["aspect"] == "food" for item in cut_off.items) >= 6
+    assert ["process has ended" in crawl.log for crawl in (apart, cut_off)] == [False, True]

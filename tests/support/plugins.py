@@ -11,6 +11,7 @@ from scrapy.statscollectors import MemoryStatsCollector
 
 from l2q_crawl.backends.backend import Credentials, Fault, SearchFailure
 from l2q_crawl.backends.searxng import SearxngBackend
+from l2q_crawl.crawl.middleware import HarvestMiddleware
 from l2q_crawl.querying.strategy import Move, Planner, Strategy
 
 
@@ -90,6 +91,36 @@ class MeddlingMiddleware:
         async for output in result:
             if not response.url.endswith("/swallowed"):
                 yield output
+
+
+class DropListener:
+    """An extension that counts the dropped items of each aspect."""
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        listener = cls()
+        listener.stats = crawler.stats
+        crawler.signals.connect(listener.dropped, signals.item_dropped)
+        return listener
+
+    def dropped(self, item):
+        self.stats.inc_value(f"heard/{item.aspect}")
+
+
+class ClassifierKiller:
+    """A pipeline that ends the classifier's process, as a system that is short of memory might."""
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        pipeline = cls()
+        pipeline.crawler = crawler
+        return pipeline
+
+    def process_item(self, item):
+        batches = self.crawler.get_spider_middleware(HarvestMiddleware)._judge._batches
+        if batches._process:
+            batches._process._process.kill()
+        return item
 
 
 class OtherSpider(Spider):

@@ -1,6 +1,5 @@
 """L2Q_ROUTING=best: each call goes to the backend that promises most."""
 
-
 from l2q_crawl.harvest.routing.moves import BackendsFailed, routed, unrouted
 from l2q_crawl.harvest.routing.router import Router, RoutingPlanner
 from l2q_crawl.querying.strategy import Follow, JudgedPage, Move, Outcome, Planner, Stop

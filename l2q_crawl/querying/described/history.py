@@ -34,7 +34,7 @@ class History:
 
     def __init__(self, entity: Entity, vocabulary: Vocabulary, language: Language) -> None:
         self._entity, self._vocabulary, self._language = entity, vocabulary, language
-        self._name = NameFilter(entity, language, vocabulary.described)
+        self._name = NameFilter.of(entity, language, vocabulary.described)
         self._name_words = tuple(entity.name.split())
         self.said: dict[str, None] = {}
         self._spent: set[str] = set()  # stems whose pages have all been listed

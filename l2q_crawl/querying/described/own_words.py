@@ -11,6 +11,7 @@ import regex
 from l2q_crawl.querying.candidates import Query
 from l2q_crawl.querying.described.pages import is_own
 from l2q_crawl.querying.strategy import Move, Outcome
+from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.language import Language
 
@@ -29,6 +30,7 @@ class OwnWords:
         self._language = language
         self._said = {*entity.seed_words, *language.stop_words}
         self._weights: dict[str, float] = {}
+        self._unread: list[Document] = []  # most entities have no namesakes, and need no words
         self._own: set[str] = set()
         self._namesakes: set[str] = set()
         self._fired: set[Query] = set()
@@ -39,9 +41,13 @@ class OwnWords:
         """The known pages have these words too, so they must leave places in the reply."""
         if self._is_spent or self._asker not in (None, aspect) or len(self._own) >= page_size:
             return None
+        if len(self._namesakes - self._own) < FEWEST_NAMESAKE_PAGES:
+            return None
+        while self._unread:
+            self._read(self._unread.pop(0).text)
         unsaid = [word for word in self._weights if word not in self._said]
         words = sorted(unsaid, key=lambda word: (-self._weights[word], word))[: min(WORDS, room)]
-        if not words or len(self._namesakes - self._own) < FEWEST_NAMESAKE_PAGES:
+        if not words:
             return None
         self._asker = aspect
         return Move(tuple(words), 1, WHY, EXPECTED)
@@ -51,8 +57,7 @@ class OwnWords:
         new = [page for page in outcome.pages if is_own(page) and page.url not in self._own]
         self._own.update(page.url for page in new)
         self._namesakes.update(p.url for p in outcome.pages if p.about_entity and not is_own(p))
-        for page in new:
-            self._read(page.document.text)
+        self._unread += (page.document for page in new)
         if outcome.move.why == WHY and outcome.move.words not in self._fired:
             self._fired.add(outcome.move.words)
             self._said.update(outcome.move.words)

@@ -3,10 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from l2q_crawl.querying.described.vocabulary import by_stem
 from l2q_crawl.querying.strategy import JudgedPage
+from l2q_crawl.text.documents import Document
 from l2q_crawl.text.language import Language
 from l2q_crawl.text.name_filter import NameFilter
 
@@ -27,18 +30,24 @@ def read_page(
 
     Every result holds a word of its query, so verdicts alone would make all queries look good.
     """
-    words = [word for word in name.words(page.document.text) if word not in language.stop_words]
+    words, counts, weights = _stems_of(page.document, name, language)
+    length = counts.total()
+    density = sum(counts[s] * trust for s, trust in described.items()) / math.sqrt(max(length, 6))
+    sureness = min(density, 1) if length and described else 0.5
+    credit = DOUBTFUL + (SURE - DOUBTFUL) * sureness if page.relevant else UNLIKELY
+    return ReadPage(words, weights, credit)
+
+
+@lru_cache(64)  # all harvests of an entity are told of a round's pages in turn
+def _stems_of(
+    document: Document, name: NameFilter, language: Language
+) -> tuple[dict[str, str], Counter[str], dict[str, float]]:
+    """For each stem, its first word, its count and its weight."""
+    words = list(filterfalse(language.stop_words.__contains__, name.words(document.text)))
     counts = Counter(language.stems(words))
-    density = sum(counts[s] * trust for s, trust in described.items()) / math.sqrt(
-        max(len(words), 6)
-    )
-    sureness = min(density, 1) if words and described else 0.5
     damping = 0.3 + min(len(words) / 45, 4)  # as in BM25
-    return ReadPage(
-        by_stem(words, language),
-        {stem: count / (count + damping) for stem, count in counts.items()},
-        DOUBTFUL + (SURE - DOUBTFUL) * sureness if page.relevant else UNLIKELY,
-    )
+    weights = {stem: count / (count + damping) for stem, count in counts.items()}
+    return by_stem(words, language), counts, weights
 
 
 def is_own(page: JudgedPage) -> bool:

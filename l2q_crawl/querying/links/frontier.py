@@ -44,8 +44,7 @@ _FEWEST_MENU_LINKS = 3  # on a site that needs no sitemap
 _REPEATED = 3  # links of one page with the same words
 _LONGEST_NAME = 80  # characters
 _SITEMAP = "sitemap.xml"
-# A link to a user's folder or to a host's front page. Few are, and a closer look is slow.
-_MAY_BE_HOME = re.compile(r"~|//[^/?#]+/*(?:\w+\.\w+)?\s*(?:[?#]|$)")
+_FRONT_PAGE = re.compile(r"\s*+(?:\w++:)?//[^/?#]++/*+(?:\w++\.\w++)?\s*+(?:[?#]|$)")
 
 
 @dataclass(eq=False)
@@ -165,8 +164,9 @@ class Frontier:
             yield site.home(url)
         for link in document.links if not self.sites else ():
             named = 0 < len(link.text) < _LONGEST_NAME and name.is_all_of(plain(link.text))
-            may_be_home = named or (headlined and _MAY_BE_HOME.search(link.href))
-            if may_be_home and (target := self._target(link, url)):
+            # Few links lead to a user's folder or a host's front page, and a closer look is slow.
+            may_be_home = headlined and ("~" in link.href or _FRONT_PAGE.match(link.href))
+            if (named or may_be_home) and (target := self._target(link, url)):
                 other = likely_site(target, name)
                 is_home = other != site and Site.at(target) == other
                 if is_home and (named or spells(name, other.host) or "~" in other.folder):

@@ -2,16 +2,14 @@
 
 import faulthandler
 import json
-import os
 import pickle
-import signal
-import subprocess
 import sys
 from contextlib import suppress
 from itertools import starmap
 from time import monotonic
 from typing import Any
 
+from l2q_crawl.subprocesses import parent_pipes, start_module, stop
 from l2q_crawl.text.documents import Document, Link, Paragraph
 from l2q_crawl.text.limits import Refusal, Unreadable
 from l2q_crawl.text.readers.formats import Format
@@ -21,21 +19,11 @@ from l2q_crawl.text.structure import structure_of, with_structure
 
 
 class ReaderProcess:
-    """A subprocess that parses one file at a time, within limits of time and memory.
-
-    It does not use `multiprocessing`, which would import the user's main script a second time.
-    """
+    """A subprocess that parses one file at a time, within limits of time and memory."""
 
     def __init__(self, seconds: float, memory: int) -> None:
         self._seconds = seconds
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(seconds), str(memory)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            # The path may hold an egg. Each of NumPy's threads would reserve memory.
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
-        )
+        self._process = start_module(__name__, str(seconds), str(memory))
 
     @property
     def is_alive(self) -> bool:
@@ -66,27 +54,24 @@ class ReaderProcess:
         self._process.kill()
 
     def stop(self) -> None:
-        self.kill()
-        with suppress(OSError), self._process:  # closes the pipes, and waits
-            pass
+        stop(self._process)
 
 
 def _serve(seconds: float, memory: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # after Ctrl-C, a crawl finishes its pages
+    requests, replies = parent_pipes()
     if sys.platform == "linux":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError):  # a lower limit is in force already
             resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-    requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # what a parser prints is no reply
     while requests.peek(1):
         # This watchdog ends the process even inside native code, and even if the crawl was killed.
         faulthandler.dump_traceback_later(seconds, exit=True)
         reply = json.dumps(_reply(*pickle.load(requests)))
         faulthandler.cancel_dump_traceback_later()
-        print(reply, file=replies, flush=True)
+        replies.write(f"{reply}\n".encode())
+        replies.flush()
 
 
 def _reply(body: bytes, content_type: str, url: str) -> dict[str, object]:
