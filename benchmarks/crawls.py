@@ -58,15 +58,16 @@ def harvest(
     return _scrapy(command, names, {"SCRAPY_SETTINGS_MODULE": "l2q_crawl.settings"})
 
 
-def fetch_only(urls: Sequence[str]) -> Measurement:
-    spider = Path(__file__).absolute().with_name("fetch_only.py")
-    return _scrapy(["runspider", str(spider), "-a", "urls=list.txt"], urls, {})
+def fetch_only(urls: Sequence[str], spider: str = "fetch_only.py") -> Measurement:
+    path = Path(__file__).absolute().with_name(spider)
+    return _scrapy(["runspider", str(path), "-a", "urls=list.txt"], urls, {})
 
 
-def fill(server: str, sheet: Path, out: Path, **settings: object) -> Measurement:
+def fill(server: str, sheet: Path, out: Path, *arguments: str, **settings: object) -> Measurement:
     """`l2q fill`, by default with a new store. The paths must be absolute."""
     settings = {**_SETTINGS, **search_settings(server), "L2Q_STORE": "harvest.db", **settings}
-    return _measured([*L2Q, "fill", str(sheet), "-o", str(out), *options("-s", settings)])[0]
+    command = [*L2Q, "fill", str(sheet), "-o", str(out), *arguments]
+    return _measured([*command, *options("-s", settings)])[0]
 
 
 def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> Path:
