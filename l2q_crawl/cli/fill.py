@@ -1,5 +1,6 @@
 """`l2q fill`: harvest a sheet's rows, and write it with its blank cells filled."""
 
+import gc
 import logging
 import signal
 import sys
@@ -57,6 +58,7 @@ def run(args: Namespace) -> int:
             status = crawl(job, settings, crawlers.append)
             for number in (signal.SIGINT, signal.SIGTERM):  # Scrapy has left its own handlers
                 signal.signal(number, signal.default_int_handler)
+            gc.freeze()  # the last pass makes many objects, and need not search the older ones
             is_saved = finish(job.filling, store, config.save)
         except KeyboardInterrupt:
             status = _INTERRUPTED

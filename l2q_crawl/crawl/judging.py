@@ -48,7 +48,7 @@ class PipelineJudge:
         self._crawler = crawler
         job = job_of(crawler)
         self._relevance = RelevanceCheck(job.model, job.config.precision, job.recipe)
-        self._feeds_get_rows = bool(job.filling)
+        self._filling, self._feeds_get_rows = job.filling, bool(job.filling)
         self._screen = Screen(crawler, self)
         self._batches = BatchClassifier(job, self._relevance)
         # A pipeline may replace an item, so a response stands for it in the signals.
@@ -119,6 +119,8 @@ class PipelineJudge:
     def _classify(
         self, state: EntityState, offer: Offer, document: Document, entity: Entity
     ) -> dict[str, Verdict]:
+        if self._filling:  # cells are read from the template too
+            self._filling.learn(document, entity)
         return self._relevance.judge(*_to_classify(state, offer, document, entity))
 
     async def _ask(self, item: Any, offer: Offer, withhold: bool) -> Any:

@@ -60,14 +60,15 @@ class OpenRow:
         self._extractor = self._extractor or self.get_extractor()
         return self._extractor
 
-    def add(self, document: Document) -> None:
+    def add(self, document: Document) -> Document:
+        """Returns the page as the row has it, which is how it was first added."""
         if document.origin.url not in self._pages:
             self._pages[document.origin.url], self._readings = document, None
+        return self._pages[document.origin.url]
 
-    def mentions_in(self, document: Document) -> Mentions:
-        self.add(document)
-        if (url := document.origin.url) not in self._mentions:
-            self._mentions[url] = self.extractor.mentions(self.entity, {url: document})
+    def mentions_at(self, url: str) -> Mentions:
+        if url not in self._mentions:
+            self._mentions[url] = self.extractor.mentions(self.entity, {url: self._pages[url]})
         return self._mentions[url]
 
     def answers(self) -> dict[str, list[Answer]]:
@@ -119,7 +120,7 @@ class OpenRow:
         return readings
 
     def _mentions_on(self, urls: Collection[str]) -> dict[str, list[Mention]]:
-        pages = [self.mentions_in(self._pages[url]) for url in sorted(urls)]
+        pages = [self.mentions_at(url) for url in sorted(urls)]
         return {name: [m for page in pages for m in page[name]] for name in self.extractor.columns}
 
 

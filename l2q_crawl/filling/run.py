@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from l2q_crawl.answers.extractor import Extractor
@@ -155,11 +155,16 @@ class SheetRun:
         return self
 
     def judge(self, document: Document, entity: Entity) -> dict[str, Verdict]:
+        """The document may be a part of a page that `learn` was given, such as its own text.
+
+        The row reads the whole page, as the last pass will, and only that part is judged.
+        """
         row = self.open(entity)
-        return {
-            name: _verdict(document, {m: _chance(row, name, m) for m in mentions})
-            for name, mentions in row.mentions_in(document).items()
-        }
+        whole, verdicts = row.add(document), {}
+        for name, mentions in row.mentions_at(document.origin.url).items():
+            places = _places(mentions, whole, document)
+            verdicts[name] = _verdict(document, [(n, _chance(row, name, m)) for n, m in places])
+        return verdicts
 
     def learn(self, document: Document, entity: Entity) -> None:
         self.open(entity).add(document)
@@ -172,11 +177,27 @@ def _chance(row: OpenRow, question: str, mention: Mention) -> float:
     return 0.5 + math.tanh(mention.odds / 2) / 2
 
 
-def _verdict(document: Document, chances: dict[Mention, float]) -> Verdict:
+def _places(
+    mentions: Sequence[Mention], whole: Document, part: Document
+) -> Iterator[tuple[int, Mention]]:
+    """The mentions within a part of their page, each with its paragraph's number there."""
+    numbers = {paragraph: number for number, paragraph in enumerate(part.paragraphs)}
+    for mention in mentions:
+        if mention.paragraph is not None:
+            if (number := numbers.get(whole.paragraphs[mention.paragraph])) is not None:
+                yield number, mention
+        elif (
+            mention.evidence.in_title
+            or mention.evidence.in_metadata
+            or any(mention.quote in paragraph.heading for paragraph in numbers)
+        ):
+            yield 0, mention  # the first paragraph stands for what is in none
+
+
+def _verdict(document: Document, chances: Sequence[tuple[int, float]]) -> Verdict:
     best: dict[int, float] = {}
-    for mention, chance in chances.items():
-        number = mention.paragraph or 0  # the first stands for the title and the metadata
+    for number, chance in chances:
         if chance >= max(best.get(number, 0), LEAST_CHANCE) and document.paragraphs:
             best[number] = chance
     paragraphs = (ScoredParagraph(document.paragraphs[n].text, best[n]) for n in sorted(best))
-    return Verdict(max(chances.values(), default=0.0), tuple(paragraphs))
+    return Verdict(max((chance for _, chance in chances), default=0.0), tuple(paragraphs))

@@ -12,7 +12,7 @@ from support.web import HANG_UP, Answer, Web, listing
 
 from l2q_crawl.cli.main import main
 from l2q_crawl.filling.judging import judge_sheet
-from l2q_crawl.store.records import CellRecord, RowRecord, SheetRecord
+from l2q_crawl.store.records import CellRecord, ItemRecord, RowRecord, SheetRecord
 from l2q_crawl.store.sheets import all_rows, review_cell
 from l2q_crawl.store.store import Store
 
@@ -104,6 +104,24 @@ def test_the_links_of_a_given_website_spare_all_calls(tmp_path, web, settings):
     )
     assert (appended.status, appended.items) == (1, crawl.items)
     assert "would repeat its rows" in appended.log
+
+
+def test_a_value_in_a_sites_template_makes_only_its_first_page_relevant(fill, web, tmp_path):
+    [shop] = shops(1)
+    top = "Free delivery on all orders of this month.", f"Phone: {shop.phone}"
+    fax, menu = f"Fax: {shop.fax}", "<a href=/a.html>Home</a>"
+    about = page(shop.name, *top, f"{shop.name} mends all that it makes and sells.", menu=menu)
+    form = f"Trade customers send their orders to {shop.name} on the printed form."
+    orders = page(f"{shop.name}: orders", *top, form, fax, menu=menu)
+    web.search = lambda *_: listing([web.add("/a.html", about), web.add("/b.html", orders)])
+
+    crawl = fill([shop])
+
+    assert cells(crawl.items, "phone") + cells(crawl.items, "fax") == [shop.phone, shop.fax]
+    with Store(tmp_path / "harvest.db") as store:
+        items = [record.item for record in store.read(ItemRecord)]
+    relevant = {(i["aspect"], i["url"][-6:], p["text"]) for i in items for p in i["paragraphs"]}
+    assert relevant == {("phone", "a.html", top[1]), ("fax", "b.html", fax)}
 
 
 def test_a_column_that_no_call_fills_stops_costing_and_the_artifact_remembers(fill, web, tmp_path):
