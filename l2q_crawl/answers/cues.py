@@ -114,38 +114,40 @@ class PageCues:
     def of(self, value: Value, label: str) -> Closeness:
         heading = self._page.statement_at(value.start).heading
         in_label, in_heading = self._words.strengths(label), self._words.strengths(heading)
+        span = self._page.position(value.start), self._page.position(value.end)
         terms, rival = [], 0.0
         for number, term in enumerate(self._column.terms):
-            own, other = self._nearest(number, value)
             if in_label[number]:
                 own, other = max(in_label[number], 0), float(in_label[number] < 0)
+            else:
+                own, other = self._nearest(number, value, span)
             own = max(own * (_OUTRANKED if other > own else 1), _IN_HEADING * in_heading[number])
             rival = max(rival, other if other > own else 0)
             terms.append(1 - (1 - own) * (1 - term.implied))
         return Closeness(terms, rival, *self._words.share_of(label))
 
-    def _nearest(self, term: int, value: Value) -> tuple[float, float]:
+    def _nearest(self, term: int, value: Value, span: tuple[float, float]) -> tuple[float, float]:
         """How close the term's own words are to the value, and how close its rivals' are."""
         middle, own, other = bisect_left(self._starts[term], value.start), 0.0, 0.0
         for cue in self._cues[term][max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]:
-            closeness = self._closeness(cue, value)
+            closeness = self._closeness(cue, value, span)
             if cue.strength == _RIVAL:
                 other = max(other, closeness)
             else:
                 own = max(own, cue.strength * closeness)
         return own, other
 
-    def _closeness(self, cue: Cue, value: Value) -> float:
+    def _closeness(self, cue: Cue, value: Value, span: tuple[float, float]) -> float:
+        """`span` has the positions of the value's start and end."""
         position, text = self._page.position, self._page.text
         if cue.end <= value.start:
-            first, last, stretch = cue.end, value.start, 1.0
+            first, last, distance = cue.end, value.start, span[0] - position(cue.end)
         elif cue.start >= value.end:
             if text[cue.end : cue.end + 1] == ":":
                 return 0.0  # it is the label of what follows
-            first, last, stretch = value.end, cue.start, _AFTER
+            first, last, distance = value.end, cue.start, _AFTER * (position(cue.start) - span[1])
         else:
             return 1.0
-        distance = stretch * (position(last) - position(first))
         if distance > 5 * self._column.values.reach:
             return 0.0
         within = self._clear[

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from math import exp, log
 from typing import NamedTuple
@@ -42,6 +42,7 @@ _VOUCHED, _LIFESPAN = 0.95, 0.9
 _LONGEST_ITEM = 4  # words
 _SHORTEST_LIFE = 18  # years
 _MOST_VALUES = 3000  # of one page
+_WORDY = names.Name, phrases.Text  # the types whose values may be labels or names too
 
 
 class Evidence(NamedTuple):
@@ -86,6 +87,16 @@ class Mention:
     odds: float = 0.0  # the log odds that it is the answer
 
 
+class _Surroundings(NamedTuple):
+    """The parts of a `Mention` that its place decides, whatever the column."""
+
+    quote: str
+    paragraph: int | None
+    label: str
+    features: frozenset[str]
+    layout: str
+
+
 class ReadPage:
     """One of an entity's pages, with all that its columns share."""
 
@@ -93,6 +104,7 @@ class ReadPage:
         self.url, self.site, self.language = url, site_of(url), language
         self.text = PageText(document, language)
         self.subjects = Subjects(self.text, name, url, document.origin)
+        self._surroundings: dict[tuple[int, int, bool], _Surroundings] = {}
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -102,7 +114,7 @@ class ReadPage:
         column = words.column
         values, asked = self._values(words)
         cues = PageCues(words, self.text, self.tokens, values)
-        is_wordy = isinstance(column.values, names.Name | phrases.Text)
+        is_wordy = isinstance(column.values, _WORDY)
         above: set[Key] = set()
         for value in values:
             label = asked.get(value.start) or self._label(value, words)
@@ -160,28 +172,25 @@ class ReadPage:
     ) -> Evidence:
         column, page = words.column, self.text
         place = page.statement_at(value.start).place
-        terms = [
-            (term.weight, _LIFESPAN if term.is_lifespan and self._is_lifespan(value) else closeness)
-            for term, closeness in zip(column.terms, close.terms, strict=True)
-        ]
-        total = sum(w for w, _ in terms)
-        cued = sum(w * c for w, c in terms) / total if total else value.fit
-        weakest = min((c for w, c in terms if w == 1), default=cued)
+        total, weighed, essential = 0.0, 0.0, []
+        for term, near in zip(column.terms, close.terms, strict=True):
+            closeness = _LIFESPAN if term.is_lifespan and self._is_lifespan(value) else near
+            total, weighed = total + term.weight, weighed + term.weight * closeness
+            if term.weight == 1:
+                essential.append(closeness)
+        cued = weighed / total if total else value.fit
+        weakest = min(essential) if essential else cued
         is_exact = close.in_label == 1 and weakest >= _SAID
-        is_whole = page.is_whole(value.start, value.end)
         # A label that says what is asked for vouches for the type of what stands under it.
         is_called = close.in_label >= 0.5 or (close.heads_label and place is Place.METADATA)
-        fit = max(value.fit, _VOUCHED) if is_called and is_whole else value.fit
+        is_vouched = is_called and page.is_whole(value.start, value.end)
+        fit = max(value.fit, _VOUCHED) if is_vouched else value.fit
         is_labelled = bool(total) and len(label.split()) <= 4 and label[1:2].isalpha()
         tense = self._tense(value) if column.is_current else 0
-        said = stems(value.text, self.language)
         is_text = isinstance(column.values, phrases.Text)
-        is_echo = not words.stems.isdisjoint(said) if is_text else words.stems.issuperset(said)
-        has_colon = page.text[value.end : value.end + 2].strip(" #")[:1] == ":"
-        is_label = has_colon or (is_echo and not is_exact)
+        is_wordy = isinstance(column.values, _WORDY)
         # A name under the label that was asked for is the value, and no new subject.
-        is_named = is_exact and isinstance(column.values, names.Name | phrases.Text)
-        subject = self.subjects.at(value.start, words.words, is_value=is_named)
+        subject = self.subjects.at(value.start, words.words, is_value=is_exact and is_wordy)
         return Evidence(
             bias=1.0,
             cued=cued,
@@ -204,8 +213,17 @@ class ReadPage:
             past=tense < 0,
             present=tense > 0 and not subject.other,
             wrong_end=value.tag == (dates.RANGE_END if column.is_start else dates.RANGE_START),
-            is_label=is_label and isinstance(column.values, names.Name | phrases.Text),
+            is_label=is_wordy and self._is_label(value, words, is_exact=is_exact),
         )
+
+    def _is_label(self, value: Value, words: CueWords, *, is_exact: bool) -> bool:
+        said, is_text = (
+            stems(value.text, self.language),
+            isinstance(words.column.values, phrases.Text),
+        )
+        is_echo = not words.stems.isdisjoint(said) if is_text else words.stems.issuperset(said)
+        has_colon = self.text.text[value.end : value.end + 2].strip(" #")[:1] == ":"
+        return has_colon or (is_echo and not is_exact)
 
     def _is_lifespan(self, value: Value) -> bool:
         if value.tag not in (dates.RANGE_START, dates.RANGE_END):
@@ -217,14 +235,24 @@ class ReadPage:
         return is_long and value.key[0] in years and self.subjects.follows_name(value.start)
 
     def mention(self, value: Value, evidence: Evidence) -> Mention:
-        page, statement = self.text, self.text.statement_at(value.start)
-        own_label = page.label_at(value.start)
+        span = value.start, value.end, bool(evidence.headed)
+        if span not in self._surroundings:
+            self._surroundings[span] = self._around(*span)
+        quote, paragraph, label, shared, layout = self._surroundings[span]
+        own = [f"word:{word}" for word in self._stems(value.text)[:6] if word != "0"]
+        own += f"shape:{_shape(value.text)}", f"tag:{value.tag}"
+        features = tuple(sorted(shared.union(own)))
+        return Mention(value, self.url, quote, paragraph, label, evidence, features, layout)
+
+    def _around(self, start: int, end: int, is_headed: bool) -> _Surroundings:
+        page, statement = self.text, self.text.statement_at(start)
+        own_label = page.label_at(start)
         label = " ".join(self._stems(own_label))
         first, last = statement.start, statement.end
-        before = self._stems(page.text[max(first, value.start - _WORDS_AROUND) : value.start])
-        after = self._stems(page.text[value.end : min(last, value.end + _WORDS_AROUND)])
-        heading = " ".join(self._stems(statement.heading)[:4]) if not evidence.headed else "NAME"
-        number = page.number_at(value.start)
+        before = self._stems(page.text[max(first, start - _WORDS_AROUND) : start])
+        after = self._stems(page.text[end : min(last, end + _WORDS_AROUND)])
+        heading = "NAME" if is_headed else " ".join(self._stems(statement.heading)[:4])
+        number = page.number_at(start)
         above = (
             "" if before else " ".join(self._stems(page.text_of(page.statements[number - 1]))[-3:])
         )
@@ -238,18 +266,13 @@ class ReadPage:
             f"before two:{' '.join(before[-2:])}",
             f"after:{' '.join(after[:1])}",
             f"after two:{' '.join(after[:2])}",
-            f"shape:{_shape(value.text)}",
-            f"tag:{value.tag}",
             f"layout:{layout}",
             f"section:{self.site} {heading} {above}",
             f"path:{urlsplit(self.url).path.rpartition('/')[2][:20]}",
-            *(f"word:{word}" for word in self._stems(value.text)[:6] if word != "0"),
             *(f"near:{word}" for word in {*before, *after[:4]} if len(word) > 1),
         ]
-        quote = page.quote(value.start, value.end)
-        called = own_label or page.line_above(value.start)
-        named = tuple(sorted(set(filter(None, features))))
-        return Mention(value, self.url, quote, statement.paragraph, called, evidence, named, layout)
+        called, named = own_label or page.line_above(start), frozenset(filter(None, features))
+        return _Surroundings(page.quote(start, end), statement.paragraph, called, named, layout)
 
     def _stems(self, text: str) -> list[str]:
         return ["0" if stem.isdigit() else stem for stem in stems(text, self.language)]
@@ -281,6 +304,7 @@ def _names_another(label: str, close: Closeness) -> bool:
     return any(concept.type for match in last for concept in match.meanings)
 
 
+@lru_cache(1000)
 def _shape(text: str) -> str:
     shape = _DIGIT.sub("9", _LOWER.sub("a", _UPPER.sub("A", text)))
     return str(shape[:16])

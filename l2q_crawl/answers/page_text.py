@@ -40,6 +40,7 @@ _STATED = re.compile(
     r" (?:is|are|includes?) (?!not\b|\w+ed\b)(?:the |an? )?"
     r"(?=(.{1,120}?)(?:\.?$|[;:\n|]| \(|,? (?:and (?:the|its|it|is|has|I)|but|which|who|with)\b))"
 )
+_VERB = re.compile(r" (?:is|are|includes?) ")  # much quicker to find than all of that
 _NO_LABEL = re.compile(
     r"(?i)(?<![\w-])\d|^no[nt]?[ -](?!of )"
 )  # a figure or a denial says too much
@@ -170,7 +171,9 @@ class PageText:
             and self.statement_at(line.start).place is not Place.HEADING
             and (":" in self.text[line.start - 2 : line.start] or self._is_in_body(line.start - 1))
         ]
-        for statement in self.statements:
+        for statement in dict.fromkeys(
+            self.statement_at(m.start()) for m in _VERB.finditer(self.text)
+        ):
             stated = _STATED.finditer(self.text, statement.start, statement.end)
             others += (Field(*found.span(2), found[1]) for found in stated)
         others = [field for field in others if ": " not in self.text_of(field)]
@@ -193,7 +196,8 @@ class PageText:
         elif statement.in_grid:
             first = max(first, self.text.rfind("|", first, start) + 1)
             last = cut if (cut := self.text.find("|", end, last)) >= 0 else last
-        for added in _ADDED_ADDRESS.finditer(self.text, first, last):
+        has_address = "@" in self.text[first:last]
+        for added in _ADDED_ADDRESS.finditer(self.text, first, last) if has_address else ():
             if added.end() <= start:
                 first = added.end()
             elif added.start() >= end:

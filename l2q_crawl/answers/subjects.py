@@ -1,5 +1,6 @@
 """Whom each part of a page speaks of: the entity, or someone or something else."""
 
+import re
 from bisect import bisect_right
 from functools import cache, cached_property
 from math import exp
@@ -23,6 +24,7 @@ _IT = regex.compile(r"\b(?:[Ii]ts|It(?! (?:is|was) \w+ (?:to|that)\b))\b")
 _PERSONAL = regex.compile(r"\b(?:I|[Mm]y|[Hh]e|[Ss]he|[Hh]is|[Hh]er|Dr|Prof\w*|Ph\.?D|[Bb]orn)\b")
 _TITLE = regex.compile(r"(?:[\W\d]*[:|)–-] |\W*)(?:(?:Prof|Professor|Dr|Mrs?|Ms|Sir)\b\.? ?)*")
 _GIVEN_NAME = regex.compile(r"(?r)(?<![.\n] |^)\b(\p{Lu}\p{Ll}+)(?: \p{Lu}\.)? $")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _NO_GIVEN_NAMES = frozenset("professor prof dr mr mrs ms sir president senator lord".split())
 _OWNER_SPEAKS = 0.3  # such a page may be the entity's own
 _NEAR = 60  # characters
@@ -41,7 +43,7 @@ class Subject(NamedTuple):
 class Subjects:
     def __init__(self, page: PageText, name: Name, url: str, origin: Origin) -> None:
         self._page, self._name = page, name
-        self._text = page.text if page.text.isascii() else "".join(map(_plain_letter, page.text))
+        self._text = _NOT_ASCII.sub(lambda found: _plain_letter(found[0]), page.text)
         self._named = [list(self._names_in(statement)) for statement in page.statements]
         headings = (n for n, s in enumerate(page.statements[:4]) if s.place is Place.HEADING)
         self.is_devoted = bool(
@@ -158,12 +160,11 @@ class Subjects:
         for statement, named in zip(self._page.statements, self._named, strict=True):
             span = statement.start, statement.end
             here = dict.fromkeys((start for start, _ in named), "")
-            others = dict(self._others_in(statement, strangers))
-            here |= {p: w for p, w in others.items() if not any(s <= p < e for s, e in named)}
-            if self.is_devoted:
-                here |= dict.fromkeys(
-                    (m.start() for m in _FIRST_PERSON.finditer(self._text, *span)), ""
-                )
+            for place, owner in self._others_in(statement, strangers):
+                if not any(start <= place < end for start, end in named):
+                    here[place] = owner
+            for found in _FIRST_PERSON.finditer(self._text, *span) if self.is_devoted else ():
+                here[found.start()] = ""
             opening = min(here, default=statement.end)
             if pronoun := _THIRD_PERSON.search(self._text, statement.start, opening):
                 here[pronoun.start()] = last
