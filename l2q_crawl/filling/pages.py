@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from l2q_crawl.profiles.own_pages import own_pages
-from l2q_crawl.store.denied_sites import allowed_pages
+from l2q_crawl.profiles.own_pages import accepted_findings, pages_found
 from l2q_crawl.store.pages import link_origins, snippets_of
 from l2q_crawl.store.records import ErrorReportRecord, RoundRecord
 from l2q_crawl.store.statements import ReportedStatements
@@ -17,14 +16,15 @@ def pages_of_row(store: Store, entity_id: str, entity: Entity) -> dict[str, Docu
 
     Statements that a user has reported as wrong are left out.
     """
-    if not (accepted := [f for f in allowed_pages(store, entity_id)[0] if f.status == "judged"]):
+    if not (accepted := accepted_findings(store, entity_id)):
         return {}
-    pages = {page.url: page.document for page in own_pages(store, entity_id, entity)}
+    rounds = store.read(RoundRecord, entity_id=entity_id)
+    pages = {page.url: page.document for page in pages_found(store, entity, accepted, rounds)}
     pages |= snippets_of(store, accepted)
     if reported := ReportedStatements(store.read(ErrorReportRecord, entity_id=entity_id)):
         pages = {
             url: reported.removed_from(page) if any(map(reported.held_by, page.blocks())) else page
             for url, page in pages.items()
         }
-    origins = link_origins(store.read(RoundRecord, entity_id=entity_id))
+    origins = link_origins(rounds)
     return {url: replace(pages[url], origin=origins.get(url, Origin(url))) for url in sorted(pages)}

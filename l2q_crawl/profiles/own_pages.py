@@ -1,6 +1,6 @@
 """What a store holds that is about one entity, and about no namesake."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,9 +25,19 @@ class OwnPage:
 
 
 def own_pages(store: Store, entity_id: str, entity: Entity) -> list[OwnPage]:
-    findings = [f for f in allowed_pages(store, entity_id)[0] if f.status == "judged"]
-    items = {url: page.item for url, page in pages_of(store, findings).items()}
     rounds = store.read(RoundRecord, entity_id=entity_id)
+    return pages_found(store, entity, accepted_findings(store, entity_id), rounds)
+
+
+def accepted_findings(store: Store, entity_id: str) -> list[FindingRecord]:
+    return [f for f in allowed_pages(store, entity_id)[0] if f.status == "judged"]
+
+
+def pages_found(
+    store: Store, entity: Entity, findings: Sequence[FindingRecord], rounds: Sequence[RoundRecord]
+) -> list[OwnPage]:
+    """`own_pages`, for a caller that has read the entity's accepted findings and its rounds."""
+    items = {url: page.item for url, page in pages_of(store, findings).items()}
     origins = link_origins(rounds)
     documents = {
         url: replace(document_of(item), origin=origins.get(url, Origin(url)))
