@@ -54,7 +54,11 @@ def worksheet_parts(content: bytes) -> dict[str, str]:
 
 
 def parse_part(archive: ZipFile, name: str) -> Any:
-    return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False))
+    return parse_xml(archive.read(name))
+
+
+def parse_xml(content: bytes) -> Any:
+    return etree.fromstring(content, etree.XMLParser(resolve_entities=False))
 
 
 def formula_cells(root: Any) -> Iterator[Any]:

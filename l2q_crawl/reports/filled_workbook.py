@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 from datetime import date
+from functools import partial
 from typing import IO, Any
 from urllib.parse import unquote
 
@@ -28,7 +29,8 @@ from l2q_crawl.inputs.workbook_files import load_book
 from l2q_crawl.inputs.worksheets import format_code, shown_text
 from l2q_crawl.reports.cell_changes import BETWEEN_SOURCES, Change, column_types
 from l2q_crawl.reports.workbook import set_text, storable
-from l2q_crawl.reports.workbook_parts import save_with_lost_parts
+from l2q_crawl.reports.workbook_notes import save
+from l2q_crawl.reports.workbook_parts import with_lost_parts
 
 # Excel's limits.
 _MOST_LINKS = 65_530  # on a worksheet
@@ -46,17 +48,14 @@ def write_workbook(sheet: Sheet, changes: Iterable[Change], file: IO[bytes]) -> 
             book = load_book(grid.worksheet.content, rich_text=True)
         book.calculation = book.calculation or CalcProperties()
         book.calculation.fullCalcOnLoad = True
-        _Filler(sheet, book[grid.worksheet.title]).fill(changes)
-        _size_comments(book)
-        save_with_lost_parts(book, sheet, file)
+        links = _Filler(sheet, worksheet := book[grid.worksheet.title]).fill(changes)
+        save(worksheet, links, file, partial(with_lost_parts, sheet))
     else:
-        book = Workbook()
-        filler = _Filler(sheet, book.worksheets[0])
+        filler = _Filler(sheet, worksheet := Workbook().worksheets[0])
         filler.copy_cells()
-        filler.fill(changes)
-        _set_widths(book.worksheets[0], grid.start + 1)
-        _size_comments(book)
-        book.save(file)
+        links = filler.fill(changes)
+        _set_widths(worksheet, grid.start + 1)
+        save(worksheet, links, file)
 
 
 class _Filler:
@@ -93,7 +92,9 @@ class _Filler:
                         cell.font = Font(name="Calibri", size=11, bold=True)
         self._worksheet.freeze_panes = f"A{grid.start + 2}"
 
-    def fill(self, changes: Iterable[Change]) -> None:
+    def fill(self, changes: Iterable[Change]) -> dict[str, str]:
+        """Returns the links that cells are to get, by their references."""
+        links = {}
         for name, column in self._sheet.columns.items():
             if column >= self._grid.width:
                 self._add_column(name, column)
@@ -103,10 +104,12 @@ class _Filler:
             if isinstance(cell := self._cell(change.row, change.column), MergedCell):
                 continue
             if note and self._links < _MOST_LINKS and (link := _link(note)):
-                cell.hyperlink, self._links = link, self._links + 1
+                cell.hyperlink, links[cell.coordinate] = None, link
+                self._links += 1
             _set_comment(cell, note)
             for name, column in self._note_columns.get(change.column, {}).items():
                 _set_value(self._own_cell(change.row, column), getattr(note, name, ""))
+        return links
 
     def _write(self, change: Change, text: str) -> Note | None:
         """Returns its note, which has the value as the next run will read it."""
@@ -224,15 +227,6 @@ def _set_comment(cell: Any, note: Note | None) -> None:
 def _stored_cells(worksheet: Any) -> Iterable[Any]:
     """Its public ways of iterating would make a cell for every empty place."""
     return list(worksheet._cells.values())
-
-
-def _size_comments(book: Any) -> None:
-    """openpyxl forgets their sizes, and its own shows three short lines."""
-    for worksheet in book.worksheets:
-        for comment in filter(None, (cell.comment for cell in _stored_cells(worksheet))):
-            lines = comment.text.split("\n")
-            comment.width = min(max(7 * max(map(len, lines)) + 20, 144), 440)
-            comment.height = min(18 * sum(len(line) // 55 + 1 for line in lines) + 20, 500)
 
 
 def _set_widths(worksheet: Any, header: int) -> None:

@@ -3,13 +3,19 @@
 import io
 import re
 from collections.abc import Container
-from typing import IO, Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import Any
+from zipfile import ZipFile
 
 from lxml import etree
 
 from l2q_crawl.answers.sheets.sheet import Sheet
-from l2q_crawl.inputs.workbook_files import formula_cells, parse_part, place_of, worksheet_parts
+from l2q_crawl.inputs.workbook_files import (
+    formula_cells,
+    parse_part,
+    parse_xml,
+    place_of,
+    worksheet_parts,
+)
 
 # The extensions that refer to no other part: drop-down lists and colour rules that use another
 # sheet, and sparklines.
@@ -36,29 +42,25 @@ def lost_parts(content: bytes) -> list[str]:
         return lost + ["shapes"] * any(_SHAPE.search(archive.read(name)) for name in drawings)
 
 
-def save_with_lost_parts(book: Any, sheet: Sheet, file: IO[bytes]) -> None:
-    """Formulas keep their results only where the next run reads them. The rest may be outdated,
-    and a spreadsheet computes them on opening."""
+def with_lost_parts(sheet: Sheet, title: str, part: bytes) -> bytes:
+    """The XML of a worksheet that openpyxl has saved, with what can be put back.
+
+    Formulas keep their results only where the next run reads them. The rest may be outdated, and a
+    spreadsheet computes them on opening.
+    """
     source, cells = sheet.cells.grid.worksheet, sheet.cells
     assert source
-    read = {*cells.own} - {*cells.further} | {*sheet.columns.values()}
-    book.save(saved := io.BytesIO())
-    old_parts = worksheet_parts(source.content)
-    titles = {worksheet.path.lstrip("/"): worksheet.title for worksheet in book.worksheets}
-    with (
-        ZipFile(io.BytesIO(source.content)) as old,
-        ZipFile(saved) as new,
-        ZipFile(file, "w", ZIP_DEFLATED) as whole,
-    ):
-        for name in new.namelist():
-            if name not in titles:
-                whole.writestr(name, new.read(name))
-                continue
-            before, after = parse_part(old, old_parts[titles[name]]), parse_part(new, name)
-            if titles[name] == source.title:
-                _copy_results(before, after, read, sheet)
-            _copy_extensions(before, after)
-            whole.writestr(name, etree.tostring(after, encoding="UTF-8", xml_declaration=True))
+    has_formulas = title == source.title and source.formulas
+    with ZipFile(io.BytesIO(source.content)) as old:
+        name = worksheet_parts(source.content)[title]
+        if not has_formulas and b"extLst" not in old.read(name):
+            return part
+        before, after = parse_part(old, name), parse_xml(part)
+    if has_formulas:
+        read = {*cells.own} - {*cells.further} | {*sheet.columns.values()}
+        _copy_results(before, after, read, sheet)
+    _copy_extensions(before, after)
+    return bytes(etree.tostring(after, encoding="UTF-8", xml_declaration=True))
 
 
 def _copy_results(before: Any, after: Any, columns: Container[int], sheet: Sheet) -> None:

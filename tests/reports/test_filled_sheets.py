@@ -18,6 +18,7 @@ from l2q_crawl.answers.questions import Answer, Source
 from l2q_crawl.answers.sheets.sheet import read_sheet
 from l2q_crawl.errors import ConfigError, InputError
 from l2q_crawl.inputs.overwriting import Inputs
+from l2q_crawl.inputs.workbook_files import parse_part
 from l2q_crawl.reports.filled_sheets import check_output, write_filled
 
 SHEET = "entity,id,year\nAda,007,1999\nBéla,8,\nCy,9,\nDi,10,n/a\n"
@@ -367,3 +368,22 @@ def test_no_found_value_is_ever_read_back_as_given(tmp_path, suffix, delimiter):
     assert [row.given for row in read_sheet(out).rows if row.given] == []
     fill(path, out, answers)
     assert {*tmp_path.iterdir()} == {path, out}
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_each_cell_of_a_workbook_has_its_own_link_comment_and_box(tmp_path, suffix):
+    rows = [["entity", "motto"], *([name, ""] for name in ("Ada", "Béla", "Cy"))]
+    content = rows if suffix == "xlsx" else "\n".join(map(",".join, rows))
+    sources = [Source(f"https://a.example/?n={n}&m='", f'Ünï <b> & "{n}" </t>') for n in range(3)]
+    cells = ({"motto": FilledCell("Onward", Status.FOUND, 0.9, [source])} for source in sources)
+
+    write_filled(read_sheet(saved(tmp_path / f"a.{suffix}", content)), cells, tmp_path / "b.xlsx")
+
+    for cell, source in zip(
+        load_workbook(tmp_path / "b.xlsx").active["B"][1:], sources, strict=True
+    ):
+        assert cell.hyperlink.target.replace("%27", "'") == source.url
+        assert source.quote in cell.comment.text
+    with ZipFile(tmp_path / "b.xlsx") as archive:
+        drawing = parse_part(archive, "xl/drawings/commentsDrawing1.vml")
+    assert [row.text for row in drawing.iter("{*}Row")] == ["1", "2", "3"]
