@@ -40,7 +40,7 @@ def main() -> None:
 
 
 def learning_cost(command: Path, corpus: Path) -> Cost:
-    """From the process's start to its exit, in an empty folder."""
+    """From start to exit, in an empty folder. The memory is that of its largest process."""
     with TemporaryDirectory() as folder:
         started = perf_counter()
         arguments = [str(command), "learn", str(corpus), "-o", "domain.l2q"]

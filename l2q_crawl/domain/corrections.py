@@ -64,7 +64,8 @@ def corrections_for(documents: Iterable[Document], answers: Sequence[ReviewAnswe
 
 
 def corrected(pages: Iterable[LabelledPage], corrections: Corrections) -> list[LabelledPage]:
-    aspects = {aspect for _, aspect in corrections}
+    if not (aspects := {aspect for _, aspect in corrections}):
+        return list(pages)
 
     def labels(page: LabelledPage) -> Iterator[frozenset[str]]:
         for paragraph, own in zip(page.document.paragraphs, page.labels, strict=True):

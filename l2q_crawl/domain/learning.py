@@ -18,6 +18,7 @@ from l2q_crawl.domain.induction import induce_lexicon, with_named_entities
 from l2q_crawl.domain.peer_graph import PeerGraph
 from l2q_crawl.domain.rehearsal import rehearse
 from l2q_crawl.domain.threads import Threads
+from l2q_crawl.domain.training_process import pays_off, train_in_subprocess
 from l2q_crawl.errors import InputError
 from l2q_crawl.progress import Progress, silent
 from l2q_crawl.querying.knowledge import Knowledge
@@ -72,11 +73,13 @@ def learn_domain(
         if recogniser:
             advance = progress("Recognising names", len(pages))
             types = with_named_entities(types, pages, recogniser, language, advance)
-        # One task makes all the fits: liblinear has one random generator for the whole process.
+        # One task makes all the fits, as liblinear has one random generator for a whole process.
         advance = threads.stopping(progress("Training classifiers", training.steps(aspects)))
-        trained = threads.submit(
-            training.train, pages, aspects, advance, language, embedded, counterexamples
-        )
+        arguments = (pages, aspects, advance, language)
+        if embedded or not pays_off(pages):
+            trained = threads.submit(training.train, *arguments, embedded, counterexamples)
+        else:
+            trained = threads.submit(train_in_subprocess, *arguments, counterexamples)
         knowledge = learn_knowledge(
             pages, aspects, types, progress, None, language, options.descriptions, threads
         )

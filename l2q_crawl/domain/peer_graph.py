@@ -1,6 +1,6 @@
 """The domain phase (Eq. 19): one graph over all the peers' pages, and the utilities on it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +15,7 @@ from l2q_crawl.querying.candidates import (
     distinct_pairs,
     unpack,
 )
-from l2q_crawl.querying.graph import Graph, shares
+from l2q_crawl.querying.graph import Graph, Utilities, shares
 from l2q_crawl.querying.knowledge import AspectKnowledge, Knowledge
 from l2q_crawl.querying.lexicon import Lexicon
 from l2q_crawl.querying.templates import Templates, UnitTable
@@ -25,6 +25,7 @@ from l2q_crawl.text.entities import Entity
 MAX_TEMPLATES = 100_000  # the most widespread ones
 QUERIES_PER_UTILITY = 500  # frequent queries kept for an aspect: by precision, and by recall
 FREQUENT_SHARE = 0.1  # the paper asks for 50 of its 500 researchers
+_SOLVED_AT_ONCE = 12  # aspects; they share each pass over the edges, but each takes memory
 
 
 class PeerGraph:
@@ -52,33 +53,37 @@ class PeerGraph:
         labels = [[*(a in own for a in aspects), True] for own in (p.aspects for p in self._pages)]
         used = np.array([page.entity not in held_out for page in self._pages])
         relevance = np.array(labels, float) * used[:, None]
-        nothing = np.zeros((len(self.templates), 1))
-
-        def solve(column: int) -> AspectKnowledge:
-            precision = self._graph.precision(relevance[:, [column]], nothing)
-            recall = self._graph.recall(shares(relevance[:, [column]]), nothing)
-            best = np.union1d(self._best(precision.queries), self._best(recall.queries))
-            return AspectKnowledge(
-                _stored(precision.templates),
-                _stored(recall.templates),
-                [self._candidates[number] for number in best],
-                _stored(precision.queries[best]),
-                _stored(recall.queries[best]),
-                self._holders(relevance[:, column], relevance[:, -1] - relevance[:, column]),
+        query_precision, precision = self._solve(self._graph.precision, relevance[:, :-1])
+        query_recall, recall = self._solve(self._graph.recall, shares(relevance))
+        solved = {}
+        for n, aspect in enumerate(aspects):
+            best = np.union1d(_best(query_precision[n]), _best(query_recall[n]))
+            solved[aspect] = AspectKnowledge(
+                precision[n],
+                recall[n],
+                [self._candidates[number] for number in self._frequent[best]],
+                query_precision[n][best].astype(np.float32),
+                query_recall[n][best].astype(np.float32),
+                self._holders(relevance[:, n], relevance[:, -1] - relevance[:, n]),
             )
+        return Knowledge(self._lexicon, self.templates, recall[-1], solved, seed_recall)
 
-        coverage = _stored(self._graph.recall(shares(relevance[:, -1:]), nothing).templates)
-        solved = {aspect: solve(column) for column, aspect in enumerate(aspects)}
-        return Knowledge(self._lexicon, self.templates, coverage, solved, seed_recall)
+    def _solve(
+        self, solve: Callable[[Floats, Floats], Utilities], pages: Floats
+    ) -> tuple[list[Floats], list[Floats]]:
+        """For each column, the utilities of the frequent queries, and those of the templates."""
+        queries, templates = list[Floats](), list[Floats]()
+        for start in range(0, pages.shape[1], _SOLVED_AT_ONCE):
+            part = pages[:, start : start + _SOLVED_AT_ONCE]
+            solved = solve(part, np.zeros((len(self.templates), part.shape[1])))
+            queries += [column[self._frequent] for column in solved.queries.T]
+            templates += [column.astype(np.float32) for column in solved.templates.T]
+        return queries, templates
 
     def _holders(self, *kinds: Floats) -> Floats:
         """For each kind of page: how many hold a template's query, at a peer that uses it."""
         means = [self._abstracting @ (self._held @ kind) / self._template_uses for kind in kinds]
         return np.column_stack(means).astype(np.float32)
-
-    def _best(self, utility: Floats) -> Ints:
-        order = np.argsort(-utility[self._frequent, 0], kind="stable")
-        return self._frequent[order[:QUERIES_PER_UTILITY]]
 
     def _shared_templates(self, uses: sparse.csr_array) -> tuple[Templates, tuple[Ints, Ints]]:
         """A template that one peer alone uses cannot carry over to another entity."""
@@ -117,5 +122,5 @@ def _spread(by_peer: sparse.csr_array) -> Ints:
     return np.bincount(by_peer.indices, minlength=by_peer.shape[1])
 
 
-def _stored(column: Floats) -> Floats:
-    return column[:, 0].astype(np.float32)
+def _best(utility: Floats) -> Ints:
+    return np.argsort(-utility, kind="stable")[:QUERIES_PER_UTILITY]

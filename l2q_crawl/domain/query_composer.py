@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
 
 from l2q_crawl.arrays import Flags, Floats, Ints
 from l2q_crawl.index.engine_models import RankingFunction
@@ -88,6 +87,13 @@ class QueryComposer:
         return [vocabulary[number] for number in best], score[best] / score[best].max(initial=1e-9)
 
 
+def logistic(values: Floats) -> Floats:
+    """SciPy's `expit` to seven digits. NumPy's exponential is much faster in single precision."""
+    odds_against = np.exp(-values.astype(np.float32).clip(-80, 80))
+    chances: Floats = 1 / (1 + odds_against.astype(float))
+    return chances
+
+
 class _Ranking:
     """The peers' pages under one ranker, as a query grows."""
 
@@ -124,7 +130,7 @@ class _Ranking:
         The cut-off is soft, so that a word is judged by all the pages that it moves, and not by
         the few that happen to cross a line.
         """
-        read = expit((self._scores - self._cut_offs(depth).repeat(self._sizes)) / self._softness)
+        read = logistic((self._scores - self._cut_offs(depth).repeat(self._sizes)) / self._softness)
         wavering = read * (1 - read)
         at_stake, total = (np.add.reduceat(a, self._starts) for a in (wavering * worth, wavering))
         advantage = worth - (at_stake / (total + 1e-9)).repeat(self._sizes)

@@ -1,4 +1,4 @@
-"""Learning on two cores. Its heavy steps run in native code, without Python's lock."""
+"""Threads for the steps of learning that mostly run without Python's lock."""
 
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from threading import Event

@@ -5,10 +5,9 @@ while a word brings in more of the peers' relevant pages than it lets other page
 """
 
 import numpy as np
-from scipy.special import expit
 
 from l2q_crawl.arrays import Floats, Ints
-from l2q_crawl.domain.query_composer import QueryComposer
+from l2q_crawl.domain.query_composer import QueryComposer, logistic
 from l2q_crawl.index.engine_models import RankingFunction
 from l2q_crawl.index.simulator import Simulator, best_in_rows, ranked_in_rows
 
@@ -40,7 +39,7 @@ class WebComposer:
             named = scores + simulator.name_scores
             cut_offs = self._cut_offs(named, scores, depth)[:, simulator.owner[wanted]]
             margins = named[wanted] + weights - cut_offs
-            read = expit(margins / (SOFTNESS * self._weights.data.mean())) @ worth[wanted]
+            read = logistic(margins / (SOFTNESS * self._weights.data.mean())) @ worth[wanted]
             read[chosen] = 0
             if read.max() <= best * (1 + LEAST_GAIN):
                 break

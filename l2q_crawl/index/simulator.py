@@ -61,7 +61,7 @@ class Simulator:
         return cost
 
     def scores(self, ranker: RankingFunction, query: Sequence[str]) -> Floats:
-        pages, weights = self._postings(ranker, columns := self._columns(ranker, query))
+        pages, weights = _entries(self._weights[ranker], columns := self._columns(ranker, query))
         added = np.bincount(pages, weights, len(self.pages))
         scores: Floats = added - len(columns) * self.word_cost(ranker)
         return scores
@@ -78,11 +78,11 @@ class Simulator:
             query, names = list(by_stem.values()), 1
         scores = self.scores(model.ranker, query)
         if model.matching is Matching.OPEN:
-            rows, pages, name = self._naming_or_best(entities, scores, depth)
-            return best_in_rows(rows, pages, scores[pages] + names * name, len(entities), depth)
+            contenders = self._naming_or_best(entities, scores, depth, names)
+            return best_in_rows(*contenders, len(entities), depth)
         rows, pages = _spans(self._first_pages, entities)
         if model.matching is Matching.ALL:
-            holders, _ = self._postings(model.ranker, self._columns(model.ranker, query))
+            holders, _ = _entries(self._weights[model.ranker], self._columns(model.ranker, query))
             eligible = np.bincount(holders, minlength=len(scores))[pages] == len(query)
             rows, pages = rows[eligible], pages[eligible]
         # The first mention selects the pages. Further ones rank them, like any other word.
@@ -96,21 +96,16 @@ class Simulator:
             columns = [self.vocabulary.get(word) for word in query]
         return [column for column in columns if column is not None]
 
-    def _postings(self, ranker: RankingFunction, columns: list[int]) -> tuple[Ints, Floats]:
-        """The columns' pages and weights, without the fixed costs of slicing a sparse matrix."""
-        matrix = self._weights[ranker]
-        spans = [slice(0), *(slice(matrix.indptr[c], matrix.indptr[c + 1]) for c in columns)]
-        return (
-            np.concatenate([matrix.indices[span] for span in spans]),
-            np.concatenate([matrix.data[span] for span in spans]),
-        )
-
     def _naming_or_best(
-        self, entities: Ints, scores: Floats, depth: int
+        self, entities: Ints, scores: Floats, depth: int, names: int
     ) -> tuple[Ints, Ints, Floats]:
         """Only a page with the name, or one of the best without it, can rank high."""
-        rows, cells = _spans(self._named.indptr, entities)
-        pages, best = self._named.indices[cells], _best(scores, depth)
+        best = _best(scores, depth)
+        pages, name = _entries(self._named, entities.tolist())
+        named = scores[pages] + names * name
+        high = (named >= scores[best].min()).nonzero()[0]
+        ends = np.diff(self._named.indptr)[entities].cumsum()
+        rows, pages = ends.searchsorted(high, "right"), pages[high]
         column = np.full(len(scores), len(best))
         column[best] = np.arange(len(best))
         unnamed = np.ones((len(entities), len(best) + 1), bool)
@@ -119,7 +114,7 @@ class Simulator:
         return (
             np.concatenate([rows, more_rows]),
             np.concatenate([pages, best[more]]),
-            np.concatenate([self._named.data[cells], np.zeros(len(more))]),
+            np.concatenate([named[high], scores[best[more]]]),
         )
 
 
@@ -149,6 +144,15 @@ def _best(scores: Floats, count: int) -> Ints:
     count = min(count, len(scores))
     least = np.partition(scores, -count)[-count]
     return np.concatenate([np.flatnonzero(scores > least), np.flatnonzero(scores == least)])[:count]
+
+
+def _entries(matrix: sparse.csr_array | sparse.csc_array, lines: list[int]) -> tuple[Ints, Floats]:
+    """The pages and weights in these compressed rows or columns, without SciPy's fixed costs."""
+    spans = [slice(0), *(slice(matrix.indptr[n], matrix.indptr[n + 1]) for n in lines)]
+    return (
+        np.concatenate([matrix.indices[span] for span in spans], dtype=np.intp),
+        np.concatenate([matrix.data[span] for span in spans]),
+    )
 
 
 def _spans(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:

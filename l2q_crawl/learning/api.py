@@ -1,10 +1,11 @@
 """`l2q_crawl.learn`, which the command `l2q learn` calls too."""
 
+import gc
 import json
 import logging
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 
@@ -31,6 +32,7 @@ from l2q_crawl.text.language import language_named
 logger = logging.getLogger(__name__)
 
 EMBEDDINGS, NAMED_ENTITIES = "sentence-transformers/all-MiniLM-L6-v2", "en_core_web_sm"
+_YOUNG_OBJECTS = 200_000  # between garbage collections
 StrPath = str | PathLike[str]
 
 
@@ -102,16 +104,28 @@ def learn(
     options.check()
 
     domain: Domain | None
-    if file:
-        overrides = _peer_settings(file, language, settings or {}, inputs, output)
-        domain = _from_names(learner, Path(source), file, overrides, store, reports)
-    elif from_store:
-        domain = _from_store(learner, source, aspects or {}, reports)
-    else:
-        domain = _from_corpus(learner, Path(source), store, reports)
+    with _rare_collections():
+        if file:
+            overrides = _peer_settings(file, language, settings or {}, inputs, output)
+            domain = _from_names(learner, Path(source), file, overrides, store, reports)
+        elif from_store:
+            domain = _from_store(learner, source, aspects or {}, reports)
+        else:
+            domain = _from_corpus(learner, Path(source), store, reports)
     if domain:
         domain.save(output)
     return domain
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Learning makes millions of objects and hardly a cycle, so the collector finds nothing."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(young and max(young, _YOUNG_OBJECTS), *older)  # 0 turns it off
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *older)
 
 
 def _model(choice: bool | str, default: str) -> str:

@@ -15,7 +15,6 @@ They need no vertices. A query's number of leaves and the sum of their regulariz
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
@@ -30,9 +29,10 @@ _SMALL = 1000  # outer vertices. Beyond that, one matrix for the round trip coul
 # Power iteration sums 1 + x + x² + ... of the round trip x, and gains a digit in seven terms. Since
 # x keeps at most β², a polynomial fitted to 1 / (1 - x) up to there gains a digit in two.
 _SERIES = Chebyshev.interpolate(lambda x: 1 / (1 - x), 16, [0, _BETA**2]).convert(kind=Polynomial)
-_TERMS = np.array(_SERIES.coef[::-1, None], float)
+_TERMS: list[float] = _SERIES.coef[::-1].tolist()
 
 Edges = tuple[Ints, Ints]
+_AddProduct = Callable[[Floats, Floats], None]  # adds a matrix times the first to the second
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,14 +95,7 @@ class Graph:
     ) -> Utilities:
         to_outer = Matrix(*self._pattern, _BETA * outward)
         to_queries = Matrix(*self._pattern, self._edge_gain * inward)  # transposed
-
-        def through_queries(utility: Floats, out: Floats) -> None:
-            to_queries.add_transposed_product(utility, between := np.zeros(self._shape[1]))
-            to_outer.add_product(between, out)
-
-        small = self._shape[0] <= _SMALL
-        round_trip = to_outer.times_transposed(to_queries).add_product if small else through_queries
-        # From here on, each column of the regularization is a row.
+        # A row for each column of the regularization, as NumPy is slow along a short last axis.
         source = np.multiply(ALPHA, regularization.T, dtype=float, order="C")
         if leaves is None:
             queries = np.zeros((len(source), self._shape[1]))
@@ -110,25 +103,35 @@ class Graph:
             queries = np.multiply(ALPHA * self._gain, leaves.T, order="C")
             for of_leaves, out in zip(queries, source, strict=True):
                 to_outer.add_product(of_leaves, out)
-        outer = _fixed_point(round_trip, source)
-        for utility, out in zip(outer, queries, strict=True):
+        outer = _fixed_point(_round_trip(to_queries, to_outer), source.T.copy())
+        for utility, out in zip(outer.T.copy(), queries, strict=True):
             to_queries.add_transposed_product(utility, out)
-        return Utilities(outer.T[: self._pages], queries.T, outer.T[self._pages :])
+        return Utilities(outer[: self._pages], queries.T, outer[self._pages :])
 
 
-def _fixed_point(add_round_trip: Callable[[Floats, Floats], None], source: Floats) -> Floats:
-    """The x with x = source + round trip of x, each row as accurate as its own scale allows."""
-    terms = source[:, None, :] * _TERMS
-    for row in terms:
-        for partial_sum, term in pairwise(row):  # Horner's rule
-            add_round_trip(partial_sum, term)
-    solution = terms[:, -1]
+def _round_trip(to_queries: Matrix, to_outer: Matrix) -> _AddProduct:
+    if to_outer.height <= _SMALL:
+        return to_outer.times_transposed(to_queries).add_products
+    # Stored by query, so that the larger side is read and written in order.
+    there, back = to_queries.checked().T.tocsr(), to_outer.checked().tocsc()
+
+    def add(utility: Floats, out: Floats) -> None:
+        out += back @ (there @ utility)
+
+    return add
+
+
+def _fixed_point(add_round_trip: _AddProduct, source: Floats) -> Floats:
+    """The x with x = source + round trip of x, each column as accurate as its own scale allows."""
+    solution: Floats = _TERMS[0] * source
+    for term in _TERMS[1:]:  # Horner's rule
+        previous, solution = solution, term * source
+        add_round_trip(previous, solution)
     # Eigenvalues off the real line can leave some error. Power iteration always removes it.
-    allowed = _TOLERANCE * abs(solution).max(axis=1, initial=0, keepdims=True)
+    allowed = _TOLERANCE * abs(solution).max(axis=0, initial=0)
     while True:
         previous, solution = solution, source.copy()
-        for before, out in zip(previous, solution, strict=True):
-            add_round_trip(before, out)
+        add_round_trip(previous, solution)
         if not (abs(solution - previous) > allowed).any():
             return np.maximum(solution, 0.0)
 

@@ -19,7 +19,7 @@ _kernels: Any = None
 with suppress(ImportError):
     from scipy.sparse import _sparsetools
 
-    _NEEDED = ("csr_matvec", "csc_matvec", "csr_tocsc", "csr_matmat")
+    _NEEDED = ("csr_matvec", "csr_matvecs", "csc_matvec", "csr_tocsc", "csr_matmat")
     _kernels = _sparsetools if all(hasattr(_sparsetools, name) for name in _NEEDED) else None
 
 
@@ -37,20 +37,27 @@ class Matrix(NamedTuple):
         if _kernels:
             _kernels.csr_matvec(*self, vector, out)
         else:
-            out += self._checked() @ vector
+            out += self.checked() @ vector
+
+    def add_products(self, columns: Floats, out: Floats) -> None:
+        """`out += self @ columns`."""
+        if _kernels:
+            _kernels.csr_matvecs(self.height, self.width, out.shape[1], *self[2:], columns, out)
+        else:
+            out += self.checked() @ columns
 
     def add_transposed_product(self, vector: Floats, out: Floats) -> None:
         """`out += self.T @ vector`."""
         if _kernels:
             _kernels.csc_matvec(self.width, self.height, *self[2:], vector, out)
         else:
-            out += self._checked().T @ vector
+            out += self.checked().T @ vector
 
     def times_transposed(self, other: Matrix) -> Matrix:
         """`self @ other.T`, for matrices of few rows."""
         shape = (self.height, other.height)
         if not _kernels:
-            product = (self._checked() @ other._checked().T).tocsr()
+            product = (self.checked() @ other.checked().T).tocsr()
             return Matrix(*shape, product.indptr, product.indices, product.data)
         transposed = _empty(other.width, len(other.values))
         _kernels.csr_tocsc(*other, *transposed)
@@ -58,7 +65,7 @@ class Matrix(NamedTuple):
         _kernels.csr_matmat(*shape, *self[2:], *transposed, *product)
         return Matrix(self.height, other.height, *product)
 
-    def _checked(self) -> sparse.csr_array:
+    def checked(self) -> sparse.csr_array:
         return sparse.csr_array((self.values, self.columns, self.starts), self[:2])
 
 

@@ -1,10 +1,15 @@
 import random
+from concurrent.futures import CancelledError
 from dataclasses import replace
+from threading import Event
 
 import pytest
 
+from l2q_crawl.aspects import training
 from l2q_crawl.domain.learning import learn_domain
 from l2q_crawl.domain.seed_recall import CHOICES
+from l2q_crawl.domain.threads import Threads
+from l2q_crawl.domain.training_process import train_in_subprocess
 from l2q_crawl.errors import InputError
 from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
@@ -50,6 +55,30 @@ def test_a_listed_type_makes_a_template_of_its_aspect(peers):
         knowledge.aspects[a].template_precision[number] for a in ("transport", "food")
     )
     assert transport > 2 * food
+
+
+def test_a_subprocess_trains_the_same_classifier(domain, peers):
+    pages, steps = sorted(peers, key=lambda page: (page.entity, page.url)), []
+    trained = train_in_subprocess(
+        pages, domain.aspects, lambda: steps.append(1), domain.language, ()
+    )
+    assert trained.aspects == domain.classifier.aspects
+    assert (trained.weights == domain.classifier.weights).all()
+    assert len(steps) == training.steps(domain.aspects)
+
+
+def test_an_interruption_ends_a_running_task():
+    def endless(advance):
+        started.set()
+        while True:
+            advance()
+
+    started = Event()
+    with pytest.raises(KeyboardInterrupt), Threads() as threads:
+        task = threads.submit(endless, threads.stopping(lambda: None))
+        started.wait()
+        raise KeyboardInterrupt
+    assert isinstance(task.exception(), CancelledError)
 
 
 def test_the_order_of_the_corpus_has_no_effect(domain, peers):
