@@ -18,6 +18,7 @@ MAX_LENGTH = 3
 BITS = 21
 MAX_TOKENS = (1 << BITS) - 1
 _SHIFTS = BITS * np.arange(MAX_LENGTH)
+_PADDING = ("",) * MAX_LENGTH
 
 Query = tuple[str, ...]
 Sentences = Sequence[Sequence[str]]
@@ -54,16 +55,19 @@ class Vocabulary:
         return twin
 
     def pack(self, queries: Iterable[Query]) -> Ints:
-        return np.array([_packed(self._number(query)) for query in queries], np.int64)
+        padded = [token for query in queries for token in (*query, *_PADDING)[:MAX_LENGTH]]
+        rows = np.array(self._number(padded), np.int64).reshape(-1, MAX_LENGTH)
+        keys: Ints = (rows << _SHIFTS).sum(axis=1)
+        return keys
 
     def key(self, query: Query) -> int | None:
         """The packed query, if its tokens are known."""
         if not 0 < len(query) <= MAX_LENGTH or not all(map(self._numbers.__contains__, query)):
             return None
-        return _packed(map(self._numbers.__getitem__, query))
+        return sum(self._numbers[token] << BITS * place for place, token in enumerate(query))
 
     def query(self, key: int) -> Query:
-        numbers = (key & MAX_TOKENS, key >> BITS & MAX_TOKENS, key >> 2 * BITS)
+        numbers = [key >> shift & MAX_TOKENS for shift in range(0, BITS * MAX_LENGTH, BITS)]
         return tuple([self.tokens[number] for number in numbers if number])
 
     def windows(self, pages: Sequence[Sentences]) -> tuple[Ints, Ints]:
@@ -94,10 +98,6 @@ class Vocabulary:
         if len(self.tokens) > MAX_TOKENS:
             raise InputError(f"the pages hold over {MAX_TOKENS:,} distinct words; use fewer pages")
         return list(map(numbers.__getitem__, tokens))
-
-
-def _packed(numbers: Iterable[int]) -> int:
-    return sum([number << BITS * position for position, number in enumerate(numbers)])
 
 
 class Candidates:

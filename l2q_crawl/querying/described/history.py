@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import compress, islice
 
 from l2q_crawl.querying.candidates import Query
 from l2q_crawl.querying.described.features import Features
@@ -39,6 +40,7 @@ class History:
         self.said: dict[str, None] = {}
         self._spent: set[str] = set()  # stems whose pages have all been listed
         self._weights: dict[str, dict[str, float]] = {}  # by URL
+        self._by_stem: dict[str, list[float]] = {}
         self._credits: dict[str, float] = {}
         self._fillers: set[str] = set()
         self._fired: dict[Query, _Fired] = {}
@@ -79,8 +81,10 @@ class History:
         vocabulary, stems = self._vocabulary, self._stems(query)
         count, is_new = max(len(stems), 1), query not in self._fired
         last = self._fired.get(query, _Fired())
-        others = [weights for url, weights in self._weights.items() if url not in last.listed]
-        matches = (sum(w[stem] for stem in w.keys() & stems) / math.sqrt(count) for w in others)
+        others = [url not in last.listed for url in self._weights]
+        matches = compress(map(sum, zip(*map(self._weights_of, stems), strict=True)), others)
+        scale = 1.5 / math.sqrt(count)
+        overlap = sum([min(scale * match, 1) for match in matches if match])
         said = self.said.keys() - (() if is_new else stems)
         learned = sum(stem not in vocabulary.described for stem in stems)
         whole = len(stems) - learned == len(vocabulary.described)
@@ -101,8 +105,8 @@ class History:
             last_empty=last.empty,
             last_credit=last.credit - 0.5,
             entity_lost=is_new * (self._places - self._own) / (self._places + size),
-            overlap=min(sum(min(1.5 * match, 1) for match in matches) / size, 1.2),
-            known=math.log1p(min(len(others) / size, 4)),
+            overlap=min(overlap / size, 1.2),
+            known=math.log1p(min(sum(others) / size, 4)),
             fillers=(page == 1) * min(len(self._fillers) / size, 1) / math.sqrt(count),
             said=len(said & set(stems)) / count,
             spent=is_new * len(self._spent.intersection(stems)) / count,
@@ -110,6 +114,15 @@ class History:
             precision=vocabulary.precision(vocabulary.described if whole else stems) - 0.5,
         )
         return Option(features, stems)
+
+    def _weights_of(self, stem: str) -> list[float]:
+        """In each known page."""
+        known = self._by_stem.setdefault(stem, [])
+        if len(known) < len(self._weights):
+            known += [
+                page.get(stem, 0) for page in islice(self._weights.values(), len(known), None)
+            ]
+        return known
 
     def _stems(self, query: Query) -> tuple[str, ...]:
         return tuple(by_stem(list(self._without_name(query)), self._language))

@@ -32,7 +32,8 @@ def read_page(
     """
     words, counts, weights = _stems_of(page.document, name, language)
     length = counts.total()
-    density = sum(counts[s] * trust for s, trust in described.items()) / math.sqrt(max(length, 6))
+    weighed = sum([counts[stem] * trust for stem, trust in described.items() if stem in counts])
+    density = weighed / math.sqrt(max(length, 6))
     sureness = min(density, 1) if length and described else 0.5
     credit = DOUBTFUL + (SURE - DOUBTFUL) * sureness if page.relevant else UNLIKELY
     return ReadPage(words, weights, credit)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import numpy as np
@@ -47,7 +47,13 @@ class Vocabulary:
         self._pages: list[tuple[frozenset[str], float]] = []
         self._relevant: dict[Entity, set[str]] = {}  # the stems of each entity's relevant pages
         self._words: dict[str, str] = {}
+        # By stem: the entities with it on a relevant page, the credit of the pages that speak for
+        # it, and the number of those that speak against it.
+        self._spread, self._against = Counter[str](), Counter[str]()
+        self._credit = defaultdict[str, float](float)
         self._asked = Counter[str]()
+        self._numbers: dict[str, int] = {}
+        self._holds: Flags = np.empty((0, 0), bool)  # by stem and page
         self._tabulate()
 
     def note_asked(self, stems: Iterable[str]) -> None:
@@ -59,9 +65,15 @@ class Vocabulary:
         if words and len(self._pages) < MOST_PAGES:
             self._pages.append((frozenset(words), credit))
             stems = self._relevant.setdefault(entity, set())
+            if credit < BREAK_EVEN:
+                self._against.update(words.keys())
+            else:
+                for stem in words:
+                    self._credit[stem] += credit
             if credit > 1.5 * BREAK_EVEN:
-                stems.update(words)
-                self._words.update((s, word) for s, word in words.items() if s not in self._words)
+                self._spread.update(new := words.keys() - stems)
+                stems |= new
+                self._words.update((s, words[s]) for s in new if s not in self._words)
             if len(self._pages) > 1.15 * len(self._credits):
                 self.learned = self._best_words() if self.described else {}
                 self._tabulate()
@@ -99,14 +111,19 @@ class Vocabulary:
         return (stem in self.described) * UNASKED * self._entities / (1 + self._asked[stem])
 
     def _rows(self, stems: Collection[str]) -> Flags:
-        return self._holds[[self._numbers[stem] for stem in stems if stem in self._numbers]]
+        numbers = self._numbers
+        return self._holds.take([numbers[stem] for stem in stems if stem in numbers], axis=0)
 
     def _tabulate(self) -> None:
         self._entities = max(len(self._relevant), 1)
-        self._numbers = {stem: n for n, stem in enumerate(self.described | self.learned)}
         self._credits: Floats = np.array([credit for _, credit in self._pages])
-        holds = [[stem in page for page, _ in self._pages] for stem in self._numbers]
-        self._holds: Flags = np.array(holds, bool).reshape(len(holds), len(self._pages))
+        numbers = {stem: n for n, stem in enumerate(self.described | self.learned)}
+        holds = np.empty((len(numbers), len(self._pages)), bool)
+        for stem, row in zip(numbers, holds, strict=True):
+            known = self._rows([stem]).ravel()
+            row[: len(known)] = known
+            row[len(known) :] = [stem in page for page, _ in self._pages[len(known) :]]
+        self._numbers, self._holds = numbers, holds
         self.trust = dict(zip(self.described, self._trust().tolist(), strict=True))
 
     def _trust(self) -> Floats:
@@ -119,20 +136,14 @@ class Vocabulary:
         return trust
 
     def _best_words(self) -> dict[str, str]:
-        spread = Counter(stem for stems in self._relevant.values() for stem in stems)
         least = max(LEAST_ENTITIES, ENTITY_SHARE * len(self._relevant))
-        shared = {stem for stem, count in spread.items() if count >= least} - self.described.keys()
-        credits, others = dict.fromkeys(shared, 0.0), Counter[str]()
-        for stems, credit in self._pages:
-            if credit < BREAK_EVEN:
-                others.update(stems & shared)
-            else:
-                credits.update({stem: credits[stem] + credit for stem in stems & shared})
+        shared = {stem for stem, count in self._spread.items() if count >= least}
+        shared -= self.described.keys()
         total = sum(credit for _, credit in self._pages if credit >= BREAK_EVEN)
         rest = max(sum(credit < BREAK_EVEN for _, credit in self._pages), 1)
 
         def worth(stem: str) -> float:
-            p, q = credits[stem] / total, others[stem] / rest
+            p, q = self._credit[stem] / total, self._against[stem] / rest
             return math.sqrt(p) * math.log((p + _SMOOTHING) / (q + _SMOOTHING) / LEAST_LIFT)
 
         ranked = sorted((-worth(stem), stem) for stem in shared if is_keyword(self._words[stem]))

@@ -28,16 +28,15 @@ class YieldForecast:
     def __init__(self, query_pool: QueryPool) -> None:
         models, _, peers, _ = query_pool.results.shape
         self._left: Flags = np.repeat(query_pool.relevant[None], models, axis=0)
-        self._offsets = np.arange(peers)[:, None] * query_pool.relevant.shape[1]
-        self._model_offsets = np.arange(models)[:, None, None] * query_pool.relevant.size
+        self._offsets = np.arange(models * peers).reshape(models, peers) * self._left.shape[2]
         self._reply_fit = np.ones((models, peers))
         self._yield_fit = np.ones((models, peers))
         self._anything = False
+        self._weigh_models()
 
     def evidence(self) -> Floats:
         """How likely the replies so far are under each engine model, up to a constant."""
-        known: Floats = (1 - UNKNOWN) * self._reply_fit.mean(axis=1)
-        return known + UNKNOWN * (not self._anything)
+        return self._evidence
 
     def unseen(self, model: int) -> Callable[[Ints], int]:
         """Counts the new relevant pages among results, over all peers alike.
@@ -45,12 +44,13 @@ class YieldForecast:
         This is for ranking moves. The few peers that resemble the entity tell how much is left,
         but are too few to tell which query finds it.
         """
-        left = self._left[model].ravel()
-        return lambda results: int(np.count_nonzero(left[results + self._offsets]))
+        offsets = self._offsets[model]
+        return lambda results: int(np.count_nonzero(self._left.take(_places(results, offsets))))
 
     def expected(self, model: int, results: Ints) -> float:
         """The new relevant pages that a move would find."""
-        return self._mean(model, self._left[model].ravel()[results + self._offsets].sum(axis=1))
+        new = self._left.take(_places(results, self._offsets[model]))
+        return self._mean(model, new.sum(axis=0))
 
     def remaining(self, model: int) -> float:
         """The relevant pages that no move has found yet."""
@@ -60,24 +60,37 @@ class YieldForecast:
         """Engines differ in whether they find anything, and in whether it is about the entity."""
         self._anything |= listed > 0
         if results.size:
-            agrees = (results[:, :, 0] != NOTHING) == (listed > 0)
-            drift = (results == OTHER_ENTITY).mean(axis=2) - others / max(listed, 1)
+            by_rank = results.transpose(2, 0, 1).copy()
+            agrees = (by_rank[0] != NOTHING) == (listed > 0)
+            drift = (by_rank == OTHER_ENTITY).sum(axis=0) / len(by_rank) - others / max(listed, 1)
             self._reply_fit *= SURPRISE + agrees * _resemblance(drift / DRIFT_SPREAD)
+        self._weigh_models()
 
     def replay(self, results: Ints, new_relevant: float) -> None:
         """Favour the peers for which the move finds as much, and mark its results as found."""
         if results.size:
-            places = results + (self._model_offsets + self._offsets)
-            miss = self._left.take(places).sum(axis=2) - new_relevant
-            self._yield_fit *= SURPRISE + _resemblance(miss / results.shape[2] / YIELD_SPREAD)
+            places = _places(results, self._offsets)
+            new = self._left.take(places)
+            miss = new.sum(axis=0) - new_relevant
+            self._yield_fit *= SURPRISE + _resemblance(miss / len(new) / YIELD_SPREAD)
             self._yield_fit /= self._yield_fit.max(axis=1, keepdims=True)
-            self._left.put(places, False)
+            self._left.put(places[new], False)
+
+    def _weigh_models(self) -> None:
+        known = (1 - UNKNOWN) * self._reply_fit.mean(axis=1)
+        self._evidence: Floats = known + UNKNOWN * (not self._anything)
+        self._known = known / self._evidence  # the chance that the engine knows the entity
 
     def _mean(self, model: int, by_peer: Ints) -> float:
-        fit = self._reply_fit[model]
-        known = (1 - UNKNOWN) * fit.mean() / self.evidence()[model]
-        weights = fit * self._yield_fit[model]
-        return float(known * (weights * by_peer).sum() / weights.sum())
+        weights = self._reply_fit[model] * self._yield_fit[model]
+        return float(self._known[model] * (weights * by_peer).sum() / weights.sum())
+
+
+def _places(results: Ints, offsets: Ints) -> Ints:
+    """With the rank as the first axis, as NumPy is slow along a short last one."""
+    places: Ints = results.transpose(-1, *range(results.ndim - 1)).astype(np.intp, order="C")
+    places += offsets
+    return places
 
 
 def _resemblance(distance: Floats) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from l2q_crawl.arrays import Ints
 from l2q_crawl.index.engine_models import MODELS, OPEN, WEB
 from l2q_crawl.index.traits import Matching
+from l2q_crawl.querying.candidates import Query
 from l2q_crawl.querying.entity_graph import EntityGraphs
 from l2q_crawl.querying.rehearsed.engine_beliefs import EngineBeliefs
 from l2q_crawl.querying.rehearsed.forecast import YieldForecast
@@ -25,6 +26,21 @@ EMPTY_ROUNDS = 4  # the same for replies with no results
 _OWN = "own words"
 
 
+class Spellings(dict[str, dict[Query, int]]):
+    """By aspect, the numbers of the queries that fit after an entity's seed, by their words."""
+
+    def __init__(self, setup: Setup, entity: Entity) -> None:
+        self._query_pools, self._entity = setup.knowledge.query_pools, entity
+        self.room = max(setup.engine.max_words - len(entity.seed.split()), 0)
+
+    def __missing__(self, aspect: str) -> dict[Query, int]:
+        numbers = self[aspect] = {}
+        for number, query in enumerate(self._query_pools[aspect].queries):
+            if (words := query.words_for(self._entity, self.room)) is not None:
+                numbers.setdefault(words, number)
+        return numbers
+
+
 class RehearsedPlanner(Planner):
     def __init__(
         self,
@@ -33,14 +49,13 @@ class RehearsedPlanner(Planner):
         entity: Entity,
         aspect: str,
         graphs: EntityGraphs,
+        spellings: Spellings,
     ) -> None:
         self._setup, self._beliefs, self._graphs = setup, beliefs, graphs
         self._entity, self._aspect = entity, aspect
         self._query_pool = setup.knowledge.query_pools[aspect]
         self._forecast = YieldForecast(self._query_pool)
-        self._room = max(setup.engine.max_words - len(entity.seed.split()), 0)
-        self._spellings: dict[str, dict[tuple[str, ...], int]] = {}
-        self._numbers = self._spelled(aspect)
+        self._spellings, self._numbers, self._room = spellings, spellings[aspect], spellings.room
         self._probes = beliefs.next_harvest_probes()
         self._paging = PagingState()
         self._pages: dict[str, JudgedPage] = {}
@@ -89,7 +104,7 @@ class RehearsedPlanner(Planner):
 
     def overhear(self, aspect: str, outcome: Outcome) -> None:
         found = self._take(outcome)
-        if outcome.pages and (query := self._spelled(aspect).get(outcome.move.words)) is not None:
+        if outcome.pages and (query := self._spellings[aspect].get(outcome.move.words)) is not None:
             results = self._setup.knowledge.query_pools[aspect].results
             self._forecast.replay(results[:, query, :, self._ranks(outcome.move.page)], found)
 
@@ -113,15 +128,6 @@ class RehearsedPlanner(Planner):
         if beliefs.likeliest_model(forecast.evidence()) == model:
             beliefs.note_yield((self._aspect, model, query), expected, found)
             beliefs.note_yield((self._aspect, model), expected, found)
-
-    def _spelled(self, aspect: str) -> dict[tuple[str, ...], int]:
-        """The numbers of an aspect's queries that fit after the seed, by their words."""
-        if aspect not in self._spellings:
-            numbers = self._spellings[aspect] = {}
-            for number, query in enumerate(self._setup.knowledge.query_pools[aspect].queries):
-                if (words := query.words_for(self._entity, self._room)) is not None:
-                    numbers.setdefault(words, number)
-        return self._spellings[aspect]
 
     @property
     def _paged(self) -> bool:

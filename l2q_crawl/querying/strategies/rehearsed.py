@@ -1,12 +1,13 @@
 """`rehearsed`: the move with the most new relevant pages to expect."""
 
 from collections.abc import Sequence
+from weakref import WeakValueDictionary
 
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.querying.entity_graph import EntityGraphs
 from l2q_crawl.querying.links.planner import LinkFollowing
 from l2q_crawl.querying.rehearsed.engine_beliefs import EngineBeliefs
-from l2q_crawl.querying.rehearsed.planner import RehearsedPlanner
+from l2q_crawl.querying.rehearsed.planner import RehearsedPlanner, Spellings
 from l2q_crawl.querying.rehearsed.query_pool import MAIN
 from l2q_crawl.querying.strategy import Planner, Setup, Strategy
 from l2q_crawl.querying.warm_up import WarmUp
@@ -26,13 +27,15 @@ class Rehearsed(LinkFollowing):
         self.beliefs = EngineBeliefs(setup.engine, setup.results)
         self._warm_up = WarmUp(replies_per_harvest=1)
         self._graphs = EntityGraphs(setup.knowledge)
+        self._spellings = WeakValueDictionary[Entity, Spellings]()  # while a harvest runs
 
     def for_entity(self, entity: Entity, aspects: Sequence[str]) -> Strategy:
         self._warm_up.note_entity(len(aspects))
         return super().for_entity(entity, aspects)
 
     def start(self, entity: Entity, aspect: str) -> Planner:
-        return RehearsedPlanner(self.setup, self.beliefs, entity, aspect, self._graphs)
+        spellings = self._spellings.setdefault(entity, Spellings(self.setup, entity))
+        return RehearsedPlanner(self.setup, self.beliefs, entity, aspect, self._graphs, spellings)
 
     def terms(self) -> dict[str, set[str]]:
         knowledge = self.setup.knowledge
