@@ -8,6 +8,7 @@ from scrapy.settings import Settings, default_settings
 from scrapy.utils.misc import load_object
 
 from l2q_crawl.crawl.overrides import check_components
+from l2q_crawl.crawl.rendering import check_can_render
 from l2q_crawl.errors import ConfigError
 from l2q_crawl.harvest.job import Job
 
@@ -17,6 +18,8 @@ def crawl(
 ) -> int:
     """Run a job, which a process can do once. The status is 0 only if nothing was left undone."""
     _check_log_file(settings)
+    if job.config.render:
+        check_can_render(settings)
     process = _process(settings)
     check_components(settings)
     crawler = process.create_crawler("harvest")

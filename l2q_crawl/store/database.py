@@ -147,7 +147,7 @@ class Database:
         for password in self._passwords:
             cause = cause.replace(password, "***")
         if isinstance(error, ImportError):
-            cause += "; install the database's driver"
+            cause += "; install the driver: pip install 'l2q-crawl[postgres]'"
         elif _sqlite_code(error) == sqlite3.SQLITE_IOERR:
             cause += "; is the disk full?"
         return StoreError(f"cannot {purpose} the store {self.name}: {cause}")

@@ -1,5 +1,7 @@
 """Mistakes on the command line of a harvest, which are named before any call."""
 
+import sys
+
 import pytest
 from support.crawls import run_crawl
 
@@ -30,6 +32,15 @@ def test_a_mistake_is_named(option, message, web, tmp_path, monkeypatch, capsys)
 
     assert main(["harvest", "-aentity=Ada", "-aaspect=food", *settings, option]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_rendering_without_its_extra_is_a_mistake(web, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "scrapy_playwright", None)
+    settings = ["-sL2Q_BACKEND=searxng", f"-sL2Q_BACKEND_URL={web.url}", "-sL2Q_RENDER=True"]
+
+    assert main(["harvest", "-aentity=Ada", "-aaspect=food", *settings]) == 2
+    assert "pip install 'l2q-crawl[browser]'" in capsys.readouterr().err
 
 
 def test_a_component_that_cannot_be_loaded_is_named(web, tmp_path):

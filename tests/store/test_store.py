@@ -1,4 +1,5 @@
 import sqlite3
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date
@@ -134,3 +135,10 @@ def test_no_message_holds_a_password(url):
         Store(url, create=True)
 
     assert "hunter2" not in str(failure.value)
+
+
+def test_a_missing_driver_names_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+
+    with pytest.raises(StoreError, match=r"pip install 'l2q-crawl\[postgres\]'"):
+        Store("postgresql://me@db.invalid/x")
