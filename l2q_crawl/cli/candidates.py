@@ -32,15 +32,23 @@ def run(args: Namespace) -> int:
         raise ConfigError("--choose, --reject, --reset and --context need an ENTITY")
     with open_store(args.store) as store:
         if args.entity is None:
-            for entity in store.entities():
-                found = choices.stored_candidates(store, entity.id)
-                if any(candidate.status in ("namesake", "rejected") for candidate in found):
-                    _show(entity, found, args.json)
+            _show_shared(store, args.json)
             return 0
         entity = entity_named(store.entities(), args.entity, args.context)
         _change(store, entity.id, args)
         _show(entity, choices.stored_candidates(store, entity.id), args.json)
     return 0
+
+
+def _show_shared(store: Store, as_json: bool) -> None:
+    is_any = False
+    for entity in store.entities():
+        found = choices.stored_candidates(store, entity.id)
+        if any(candidate.status in ("namesake", "rejected") for candidate in found):
+            _show(entity, found, as_json)
+            is_any = True
+    if not is_any:
+        print("No entity in the store is known to have a namesake.", file=sys.stderr)
 
 
 def _change(store: Store, entity_id: str, args: Namespace) -> None:

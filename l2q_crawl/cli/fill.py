@@ -1,7 +1,6 @@
 """`l2q fill`: harvest a sheet's rows, and write it with its blank cells filled."""
 
 import gc
-import logging
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
@@ -10,7 +9,7 @@ from pathlib import Path
 from scrapy.crawler import Crawler
 
 from l2q_crawl.answers.cells import Status
-from l2q_crawl.cli.harvest import add_arguments, add_settings, read_settings
+from l2q_crawl.cli.harvest import add_arguments, add_settings, hide_scrapy_details, read_settings
 from l2q_crawl.crawl.job import default_store
 from l2q_crawl.crawl.outputs import crawl_inputs, crawl_outputs
 from l2q_crawl.crawl.process import crawl
@@ -50,8 +49,7 @@ def run(args: Namespace) -> int:
         return 0
     assert job.filling and job.store
     content, crawlers = job.filling.sheet, list[Crawler]()
-    if settings["LOG_LEVEL"] != "DEBUG":
-        _hide_scrapy_details()
+    hide_scrapy_details(settings, stats=True)
     is_saved = False
     with job.store as store:
         try:
@@ -79,15 +77,6 @@ def run(args: Namespace) -> int:
     if is_saved:
         print(f"Wrote {config.save}; pass it to the next sheet with --domain")
     return status
-
-
-def _hide_scrapy_details() -> None:
-    """Its versions, settings, components and stats are over a hundred lines."""
-    for name in ("addons", "utils.log", "middleware", "statscollectors"):
-        logging.getLogger(f"scrapy.{name}").addFilter(lambda line: line.levelno > logging.INFO)
-    logging.getLogger("scrapy.crawler").addFilter(
-        lambda line: not line.getMessage().startswith("Overridden settings")
-    )
 
 
 def _arguments(args: Namespace) -> dict[str, str]:

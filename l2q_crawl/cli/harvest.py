@@ -1,6 +1,7 @@
 """`l2q harvest`: the crawl of `scrapy crawl harvest`, from any folder, with a truthful status."""
 
 import argparse
+import logging
 from collections.abc import Sequence
 
 from scrapy.exceptions import UsageError
@@ -45,7 +46,19 @@ def run(args: argparse.Namespace) -> int:
     if job.config.dry_run:
         print(estimate(job))
         return 0
+    hide_scrapy_details(settings)
     return crawl(job, settings)
+
+
+def hide_scrapy_details(settings: Settings, *, stats: bool = False) -> None:
+    """Its versions, settings and components are 80 lines, and its `stats` another 40."""
+    if settings["LOG_LEVEL"] == "DEBUG":
+        return
+    for name in ("addons", "utils.log", "middleware", *(["statscollectors"] if stats else [])):
+        logging.getLogger(f"scrapy.{name}").addFilter(lambda line: line.levelno > logging.INFO)
+    logging.getLogger("scrapy.crawler").addFilter(
+        lambda line: not line.getMessage().startswith("Overridden settings")
+    )
 
 
 def _add_assignments(parser: argparse.ArgumentParser, flag: str, name: str, summary: str) -> None:

@@ -93,6 +93,8 @@ def test_a_choice_among_candidates_lasts_and_costs_no_call(web, harvest, tmp_pat
     l2q("forget", "Wei Wang")
     with Store(store) as opened:
         assert not opened.read(ChoiceRecord) + opened.read(CandidatesRecord)
+    assert main(["candidates", "--store", str(store)]) == 0
+    assert "No entity" in capsys.readouterr().err
 
 
 def test_rows_with_one_name_compete_for_a_page(web, harvest, tmp_path):

@@ -63,6 +63,7 @@ def test_elsewhere_the_log_is_plain_and_the_export_equals_the_feed(
     crawl = scripted(entities=entities, queries=2)
 
     assert "\x1b" not in crawl.log
+    assert "Overridden settings" not in crawl.log and "Enabled" not in crawl.log
     assert "4 calls made, 0 replies reused, 8 relevant pages" in crawl.log
     assert main(["export", "--store", str(tmp_path / "harvest.db"), "-o", str(output)]) == 0
     exported = {item["url"]: item for item in map(json.loads, output.read_bytes().splitlines())}
