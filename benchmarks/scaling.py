@@ -1,10 +1,10 @@
 """Time selection and learning on some pages, and on ten times as many."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import process_time
 
 from harvests import corpus_parser, new_strategy, sample_harvests, settle, timed_harvest
 from threadpoolctl import threadpool_limits
@@ -50,11 +50,16 @@ def tenth(pages: Sequence[LabelledPage]) -> list[LabelledPage]:
 
 
 def timed_learning(pages: Sequence[LabelledPage]) -> tuple[Domain, float]:
-    start = process_time()
+    start = cpu_seconds()
     domain = learn_domain(pages)
     with TemporaryDirectory() as folder:
         domain.save(Path(folder, "domain.l2q"))
-    return domain, process_time() - start
+    return domain, cpu_seconds() - start
+
+
+def cpu_seconds() -> float:
+    """With those of the subprocess that trains the classifiers."""
+    return sum(os.times()[:4])
 
 
 def time_selection(name: str, setup: Setup, targets: Sequence[LabelledPage]) -> None:

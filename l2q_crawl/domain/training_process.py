@@ -1,13 +1,8 @@
-"""Training the classifier in a subprocess, as much of that work holds Python's lock.
-
-It does not use `multiprocessing`, which would import the user's main script a second time.
-"""
+"""Training the classifier in a subprocess, as much of that work holds Python's lock."""
 
 import gc
-import os
 import pickle
 import signal
-import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,6 +15,7 @@ from l2q_crawl.aspects.counterexamples import Counterexample
 from l2q_crawl.aspects.training import train
 from l2q_crawl.errors import L2QError
 from l2q_crawl.progress import Advance
+from l2q_crawl.subprocesses import parent_pipes, start_module
 from l2q_crawl.text.corpus import LabelledPage
 from l2q_crawl.text.language import Language
 
@@ -41,13 +37,7 @@ def train_in_subprocess(
     counterexamples: Sequence[Counterexample],
 ) -> Classifier:
     """`training.train` without embeddings. The subprocess ends if `advance` raises."""
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env={**_KEEP_MEMORY, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-    ) as process:
+    with start_module(__name__, **_KEEP_MEMORY) as process:
         assert process.stdin is not None and process.stdout is not None
         try:
             with suppress(OSError), process.stdin:  # it has died, and so will give no reply
@@ -68,16 +58,15 @@ def train_in_subprocess(
 
 def _serve() -> None:
     """Replies with None for each step, and then with the classifier or an error."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    requests, replies = parent_pipes()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends learning at once
     gc.disable()  # training makes no cycles worth collecting
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a library prints is no reply
 
     def reply(message: Classifier | Exception | None = None) -> None:
         pickle.dump(message, replies)
         replies.flush()  # which ends this process if the learning was killed
 
-    pages, aspects, language, counterexamples = pickle.load(sys.stdin.buffer)
+    pages, aspects, language, counterexamples = pickle.load(requests)
     try:
         with threadpool_limits(1):
             reply(train(pages, aspects, reply, language, None, counterexamples))
