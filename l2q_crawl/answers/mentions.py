@@ -190,7 +190,12 @@ class ReadPage:
         is_text = isinstance(column.values, phrases.Text)
         is_wordy = isinstance(column.values, _WORDY)
         # A name under the label that was asked for is the value, and no new subject.
-        subject = self.subjects.at(value.start, words.words, is_value=is_exact and is_wordy)
+        # So is a person who is asked for, in "Jon Roe founded Acme Tools".
+        is_value = (is_exact and is_wordy) or (
+            isinstance(column.values, names.Person)
+            and self.subjects.leads_to_name(value.start, value.end)
+        )
+        subject = self.subjects.at(value.start, words.words, is_value=is_value)
         return Evidence(
             bias=1.0,
             cued=cued,

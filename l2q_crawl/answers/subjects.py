@@ -24,6 +24,8 @@ _IT = regex.compile(r"\b(?:[Ii]ts|It(?! (?:is|was) \w+ (?:to|that)\b))\b")
 _PERSONAL = regex.compile(r"\b(?:I|[Mm]y|[Hh]e|[Ss]he|[Hh]is|[Hh]er|Dr|Prof\w*|Ph\.?D|[Bb]orn)\b")
 _TITLE = regex.compile(r"(?:[\W\d]*[:|)–-] |\W*)(?:(?:Prof|Professor|Dr|Mrs?|Ms|Sir)\b\.? ?)*")
 _GIVEN_NAME = regex.compile(r"(?r)(?<![.\n] |^)\b(\p{Lu}\p{Ll}+)(?: \p{Lu}\.)? $")
+# Not of a post that has ended, since a tense is read only before a value.
+_CLAUSE = regex.compile(r"(?!.*\b(?:former|ex|was)\b),? [^,;]{1,40}")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _NO_GIVEN_NAMES = frozenset("professor prof dr mr mrs ms sir president senator lord".split())
 _OWNER_SPEAKS = 0.3  # such a page may be the entity's own
@@ -90,6 +92,13 @@ class Subjects:
         return any(
             0 <= offset - end <= _NEAR for _, end in self._named[self._page.number_at(offset)]
         )
+
+    def leads_to_name(self, start: int, end: int) -> bool:
+        """Whether these words begin a clause that goes on to the entity's name."""
+        number = self._page.number_at(start)
+        return bool(
+            _TITLE.fullmatch(self._text, self._page.statements[number].start, start)
+        ) and any(_CLAUSE.fullmatch(self._text, end, named) for named, _ in self._named[number])
 
     def is_name(self, start: int, end: int) -> bool:
         """Whether these words are the entity's own name, or a part of it."""

@@ -237,3 +237,16 @@ def test_examples_show_that_a_type_needs_no_word_beside_it():
     saved = Extractor.from_json(json.loads(json.dumps(extractor.as_json())))
     assert saved.columns["Anschrift"].form.is_unannounced
     assert cell_of(saved.answers(row(77))["Anschrift"]).value == "77 Mill Lane"
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "value"),
+    [
+        ("Who is its CEO?", "Jane Doe is the CEO of Acme Tools.", "Jane Doe"),
+        ("Who founded it?", "Tom Reed founded Acme Tools in 1952.", "Tom Reed"),
+        ("Who is its CEO?", "Jon Roe, CEO of Bolt Inc, buys from Acme Tools.", None),
+        ("Who is its CEO?", "Jon Roe is the former CEO of Acme Tools.", None),
+    ],
+)
+def test_a_person_who_is_asked_for_may_begin_the_sentence(question, text, value):
+    assert cell(question, f"<p>{text}</p>", name="Acme Tools").value == value
