@@ -6,31 +6,37 @@ its own, and drops them. The database's CPU time is known only of a server on th
 
 import argparse
 import json
-import lzma
 import os
 import resource
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
+import saved_sites
 from crawls import L2Q, fill, options, search_settings, write_sheet
 from databases import Postgres, postgres_server, redis_server
-from loopback import SavedWeb, Server, ShopWeb, made_up_names, serving
+from filling import write_inputs
+from loopback import Server, ShopWeb, made_up_names, serving
 from redis import Redis
 
-from l2q_crawl.fleet.status import read_status
-from l2q_crawl.fleet.tables import FleetDatabase
+from l2q_crawl.fleet.batches import BatchConfig, FleetBatch, submit
+from l2q_crawl.fleet.leases import claim
+from l2q_crawl.fleet.pace import ShardPace
+from l2q_crawl.fleet.status import BatchStatus, read_status
+from l2q_crawl.fleet.tables import FIRST_SHARD, FleetDatabase
 from l2q_crawl.store.records import RoundRecord
 from l2q_crawl.store.store import Store
+from l2q_crawl.text.entities import Entity
 
 _EXAMPLES = 10
+_LEASE = 6  # seconds, for which a killed worker's shard lies idle
 # One server stands for all sites, so it gets no delay. The rate binds no worker, but is shared.
 _SETTINGS = {"DOWNLOAD_DELAY": 0, "L2Q_RATE": 1000}
 
@@ -39,15 +45,20 @@ _SETTINGS = {"DOWNLOAD_DELAY": 0, "L2Q_RATE": 1000}
 class Task:
     """A sheet, and the web that it is filled from."""
 
-    server: Server
+    url: str  # of its search API
+    take_requests: Callable[[], list[str]]  # the URLs that were asked for since the last time
     sheet: Path
     rows: int
     shard_size: int
+    arguments: Sequence[str] = ()
+    settings: Mapping[str, object] = field(default_factory=dict)
 
     def cells(self, **settings: object) -> tuple[list[Any], float]:
         """The rows that `l2q fill` writes, and its CPU seconds."""
         out = self.sheet.with_suffix(".jsonl")
-        run = fill(self.server.url, self.sheet, out, **_SETTINGS, **settings)
+        run = fill(
+            self.url, self.sheet, out, *self.arguments, **_SETTINGS, **self.settings, **settings
+        )
         lines = out.read_text(encoding="utf-8").splitlines()
         return list(map(json.loads, lines)), run.cpu_seconds
 
@@ -57,49 +68,52 @@ class Fleet:
 
     def __init__(self, task: Task, database: Postgres, redis: str, stack: ExitStack) -> None:
         self.task, self.database, self._redis, self._stack = task, database, redis, stack
-        FleetDatabase(database.url, create=True).__exit__()
-        self.empty_bytes, self.redis_bytes = database.stored_bytes(), -self._redis_bytes()
+        self._tables = stack.enter_context(FleetDatabase(database.url, create=True))
+        self._client = stack.enter_context(Redis.from_url(redis))
+        self._bytes_before = database.stored_bytes(), self._redis_bytes()
         self._log = task.sheet.with_suffix(".log")
-        settings = options("-s", search_settings(task.server.url) | _SETTINGS)
-        submit = "submit", f"-asheet={task.sheet}", f"--shard-size={task.shard_size}", *settings
-        self.wait([self._start(*submit)])
-        task.server.take_requests()
+        settings = options("-s", {**search_settings(task.url), **_SETTINGS, **task.settings})
+        command = "submit", f"-asheet={task.sheet}", f"--shard-size={task.shard_size}", *settings
+        self.wait([self._start(*command, *task.arguments)])
+        task.take_requests()
 
     def start_worker(self) -> subprocess.Popen[bytes]:
-        return self._start("worker", "--burst")
+        return self._start("worker", "--burst", f"--lease={_LEASE}")
 
     def wait(self, processes: Sequence[subprocess.Popen[bytes]]) -> None:
         if any(process.wait() for process in processes):
             raise SystemExit(f"a command failed:\n{self._log.read_text()[-4000:]}")
 
-    def status(self) -> Any:
-        with FleetDatabase(self.database.url) as database:
-            return read_status(database)[0]
+    def status(self) -> BatchStatus:
+        return read_status(self._tables)[0]
 
     def stored_queries(self) -> list[str]:
         with Store(self.database.url) as store:
             return [round_.query for round_ in store.read(RoundRecord) if not round_.is_link]
 
-    def _redis_bytes(self) -> int:
-        with Redis.from_url(self._redis) as redis:
-            return sum(redis.memory_usage(key) or 0 for key in redis.scan_iter("rq:*"))
-
     def measure(self, workers: int) -> dict[str, float]:
         """Run the batch to its end. The time is from the workers' start to their exit."""
         database, before = self.database, self.database.totals()
         cpu, started = _cpu_of_children(), time.perf_counter()
-        self.wait([self.start_worker() for _ in range(workers)])
+        running, in_redis = [self.start_worker() for _ in range(workers)], 0
+        while None in [worker.poll() for worker in running]:
+            in_redis = max(in_redis, self._redis_bytes())
+            time.sleep(0.2)
+        self.wait(running)
         seconds, cpu = time.perf_counter() - started, _cpu_of_children() - cpu
-        requests = self.task.server.take_requests()
+        requests = self.task.take_requests()
         return {
             "Seconds": seconds,
             "Workers' CPU, s": cpu,
             **{name: total - before[name] for name, total in database.totals().items()},
             "Calls": len(_queries(requests)),
-            "Pages": sum("/page/" in url for url in requests),
-            "Bytes in PostgreSQL": database.stored_bytes() - self.empty_bytes,
-            "Bytes in Redis": self.redis_bytes + self._redis_bytes(),
+            "Other requests": len(requests) - len(_queries(requests)),
+            "Bytes in PostgreSQL": database.stored_bytes() - self._bytes_before[0],
+            "Bytes in Redis, at most": in_redis - self._bytes_before[1],
         }
+
+    def _redis_bytes(self) -> int:
+        return sum(self._client.memory_usage(key) or 0 for key in self._client.scan_iter("rq:*"))
 
     def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
         own = {"L2Q_STORE": self.database.url, "L2Q_REDIS": self._redis, "no_proxy": "*"}
@@ -147,7 +161,7 @@ def throughput(servers: Servers, task: Task) -> dict[str, float]:
 def kill(servers: Servers, task: Task) -> bool:
     """Kill one of two workers amid its shard. Says whether all is as after one process."""
     expected = task.cells()[0]
-    alone = len(_queries(task.server.take_requests()))
+    alone = len(_queries(task.take_requests()))
     with servers.fleet(task) as fleet:
         victim, survivor = fleet.start_worker(), fleet.start_worker()
         while len((status := fleet.status()).workers) < 2 or status.calls < alone / 3:
@@ -157,10 +171,10 @@ def kill(servers: Servers, task: Task) -> bool:
         victim.kill()
         time.sleep(1)  # its crawl ends with it, and its lease lasts longer
         answered = set(fleet.stored_queries())
-        before = _queries(task.server.take_requests())
+        before = _queries(task.take_requests())
         fleet.wait([survivor])
         rows = task.cells(L2Q_STORE=fleet.database.url)[0]
-        after = _queries(task.server.take_requests())
+        after = _queries(task.take_requests())
         stored, counted = Counter(fleet.stored_queries()), fleet.status().calls
     calls = Counter(before + after)
     faults = {
@@ -188,6 +202,17 @@ def row_costs(servers: Servers, task: Task) -> dict[str, float]:
     return {name: total / task.rows for name, total in costs.items()}
 
 
+def admissions(postgres: Postgres, calls: int = 500) -> float:
+    """The calls a second that a batch can count. Each holds its lock, whichever worker makes it."""
+    config = BatchConfig({}, {}, [], [], "api", calls, rate=1e6)
+    with postgres.new_database() as new, FleetDatabase(new.url, create=True) as database:
+        submit(database, FleetBatch("batch", config, [Entity("entity")], {}), 1)
+        lease = claim(database, "batch", FIRST_SHARD, "worker", 3600)
+        assert lease
+        pace, started = ShardPace(database, lease, "api", lambda: False), time.perf_counter()
+        return sum(not pace.admit() for _ in range(calls)) / (time.perf_counter() - started)
+
+
 def _stated(row: Any) -> Any:
     """The entity, and each cell's value, status and sources."""
     return row["entity"], [(c["value"], c["status"], c["sources"]) for c in row["cells"].values()]
@@ -206,21 +231,30 @@ def _cpu_of_children() -> float:
 def shops(server: Server, folder: Path, count: int, shard_size: int) -> Task:
     web, names = ShopWeb(), made_up_names(count)
     rows = ({"entity": n, **(web.cells(n) if at < _EXAMPLES else {})} for at, n in enumerate(names))
-    return Task(server, write_sheet(folder / "shops.csv", web.columns, rows), count, shard_size)
+    sheet = write_sheet(folder / "shops.csv", web.columns, rows)
+    return Task(server.url, server.take_requests, sheet, count, shard_size)
 
 
 @contextmanager
-def saved_sheet(source: Path, folder: Path, latency: float) -> Iterator[Task]:
+def saved_sheet(corpus: Path, folder: Path) -> Iterator[Task]:
     """Its first rows are examples, and the others are one shard."""
-    listed = json.loads((source / "sheet.json").read_text(encoding="utf-8"))
-    rows = [{"entity": row["entity"], "context": row["context"]} for row in listed["rows"]]
-    for row, each in zip(rows, listed["rows"][:_EXAMPLES], strict=False):
-        row |= {name: values[0] for name, values in each["gold"].items() if values}
-    sheet = write_sheet(folder / "saved.csv", ["context", *listed["fields"]], rows)
-    with lzma.open(source / "pages.jsonl.xz", "rt", encoding="utf-8") as lines:
-        pages = [json.loads(line)["html"] for line in lines]
-    with serving(SavedWeb([row["entity"] for row in rows], pages), latency) as server:
-        yield Task(server, sheet, len(rows), len(rows))
+    listed = json.loads((corpus / "sheet.json").read_text(encoding="utf-8"))
+    sheet, questions = write_inputs(folder, listed, _EXAMPLES)
+    with saved_sites.serving(saved_sites.read_pages(corpus / "pages.jsonl.xz")) as web:
+
+        def take_requests() -> list[str]:
+            requests, web.requests = web.requests, []
+            return requests
+
+        settings = {
+            "L2Q_PRIVATE_HOSTS": saved_sites.ADDRESSES,
+            "L2Q_ALLOW_SITES": ",".join(map(str, web.addresses)),
+            "L2Q_RESULTS": saved_sites.RESULTS,
+        }
+        rows = len(listed["rows"])
+        yield Task(
+            web.url, take_requests, sheet, rows, rows, [f"-aquestions={questions}"], settings
+        )
 
 
 def main() -> None:
@@ -230,8 +264,8 @@ def main() -> None:
     add("--redis", metavar="URL")
     add("--rows", type=int, default=330, help="of the sheet that is timed")
     add("--shard-size", type=int, default=80)
-    add("--latency", type=float, default=0.2, help="seconds for every call and page")
-    add("--web", type=Path, help="a folder with sheet.json and pages.jsonl.xz, for a row's cost")
+    add("--latency", type=float, default=0.2, help="seconds for a call or tiny page")
+    add("--web", type=Path, help="a corpus as for filling.py, to cost a row of whole pages")
     add("--only", choices=["throughput", "kill", "web"])
     arguments = parser.parse_args()
     costs, is_whole = {}, True
@@ -248,8 +282,9 @@ def main() -> None:
         if arguments.only in (None, "kill"):
             is_whole = kill(servers, shops(server, folder, 70, 30))
         if arguments.only in (None, "web") and arguments.web:
-            with saved_sheet(arguments.web, folder, arguments.latency) as task:
+            with saved_sheet(arguments.web, folder) as task:
                 costs[arguments.web.name] = row_costs(servers, task)
+        print(f"\nA batch can count {admissions(servers.postgres):.0f} calls a second")
     if costs:
         print(f"\n| For one row | {' | '.join(costs)} |\n|---|{'---:|' * len(costs)}")
     for name in dict.fromkeys(name for column in costs.values() for name in column):

@@ -18,8 +18,6 @@ from zlib import crc32
 
 from l2q_crawl.index.engine import Index
 from l2q_crawl.text.corpus import LabelledPage
-from l2q_crawl.text.readers.reading import read_document
-from l2q_crawl.text.words import words
 
 RESULTS = 5
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -75,29 +73,6 @@ class ArticleWeb:
             if place % 8 == 1 or parts[place][:2] != b"<p":
                 parts[place] += name
         return b"".join(parts)
-
-
-class SavedWeb:
-    """Whole pages as they were saved. A query finds those whose title has the entity's name.
-
-    They are served from one address, so their links lead nowhere.
-    """
-
-    def __init__(self, names: Sequence[str], pages: Sequence[str]) -> None:
-        self._pages = [page.encode(errors="replace") for page in pages]
-        titles = [set(words(read_document(p, "text/html", "")[0].title)) for p in self._pages]
-        self._found = {
-            name: [str(n) for n, title in enumerate(titles) if title.issuperset(words(name))]
-            for name in names
-        }
-
-    def search(self, query: str, page: int) -> list[str]:
-        named = (name for name in self._found if f"{query} ".startswith(f"{name} "))
-        found = self._found.get(max(named, key=len, default=""), [])
-        return found[(page - 1) * RESULTS : page * RESULTS]
-
-    def page(self, key: str) -> bytes:
-        return self._pages[int(key)]
 
 
 class TinyWeb:
@@ -215,7 +190,7 @@ class _Site:
         if url.path == "/search":
             return "200 OK", "application/json", self._search(parse_qs(url.query))
         if url.path.startswith("/page/"):
-            with suppress(ValueError):  # a saved page's link
+            with suppress(ValueError):  # such as a sitemap
                 page = self._web.page(url.path.removeprefix("/page/"))
                 return "200 OK", "text/html; charset=utf-8", page
         return "404 Not Found", "text/plain", b""
