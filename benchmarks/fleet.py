@@ -262,8 +262,8 @@ def main() -> None:
     add = parser.add_argument
     add("--postgres", metavar="URL", help="of a user who may create databases")
     add("--redis", metavar="URL")
-    add("--rows", type=int, default=330, help="of the sheet that is timed")
-    add("--shard-size", type=int, default=80)
+    add("--rows", type=int, default=650, help="of the sheet that is timed")
+    add("--shard-size", type=int, default=160)
     add("--latency", type=float, default=0.2, help="seconds for a call or tiny page")
     add("--web", type=Path, help="a corpus as for filling.py, to cost a row of whole pages")
     add("--only", choices=["throughput", "kill", "web"])
@@ -280,7 +280,7 @@ def main() -> None:
             task = shops(server, folder, arguments.rows, arguments.shard_size)
             costs["Tiny pages"] = throughput(servers, task)
         if arguments.only in (None, "kill"):
-            is_whole = kill(servers, shops(server, folder, 70, 30))
+            is_whole = kill(servers, shops(server, folder, 130, 60))
         if arguments.only in (None, "web") and arguments.web:
             with saved_sheet(arguments.web, folder) as task:
                 costs[arguments.web.name] = row_costs(servers, task)

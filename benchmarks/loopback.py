@@ -105,11 +105,12 @@ class ShopWeb:
     def search(self, query: str, page: int) -> list[str]:
         name, *words = query.split()
         has_second = "fax" in words and self._fax_page(name) == "orders"
-        return [f"{name}/shop", *[f"{name}/orders"] * has_second] if page == 1 else []
+        code = name.encode().hex()  # a folder of its name would pass for the shop's own site
+        return [f"{code}/shop", *[f"{code}/orders"] * has_second] if page == 1 else []
 
     def page(self, key: str) -> bytes:
-        name, kind = key.split("/")
-        cells = self.cells(name)
+        code, kind = key.split("/")
+        cells = self.cells(name := bytes.fromhex(code).decode())
         texts = [f"Trade customers send their orders to {name} on the printed form."]
         if kind == "shop":
             texts = [f"{name} is a family business that sells and mends what it makes."]

@@ -42,6 +42,7 @@ class SheetRun:
             if it is an example.
         extractor: An unfitted one for the first rows, and then the one that was fitted to them.
         first_rows: How many entities are harvested before the extractor is fitted.
+        rows_before: With a part, how many entities precede it.
         model: The language model that the last pass asks, if the user has named one.
     """
 
@@ -73,7 +74,7 @@ class SheetRun:
         self._yields = MoveYields.model_validate(sheet.learned.get("moves", {}))
         self._yields.teach(self.links)
         self.rows: dict[Entity, OpenRow] = {}  # under way
-        self._started = 0
+        self._started = self.rows_before = 0
         self._replayed: list[OpenRow] = []  # read only once what they teach is needed
         self._is_fitted = False
         if extractors:
@@ -105,7 +106,8 @@ class SheetRun:
     def chance(self, situation: Situation, words: Words) -> float:
         """The chance that a call with a column's words fills its cell."""
         self._learn_from_replayed()
-        return self._yields.chance(situation, " ".join(words).casefold(), self._started)
+        rows = self.rows_before + self._started
+        return self._yields.chance(situation, " ".join(words).casefold(), rows)
 
     def use(self, extractor: Extractor) -> None:
         """Read the further rows with a fitted extractor."""

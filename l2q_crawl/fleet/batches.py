@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import Connection, exists, or_, select
+from sqlalchemy import Connection, exists, func, or_, select
 from sqlalchemy.dialects.postgresql import insert
 
 from l2q_crawl.errors import ConfigError
@@ -66,6 +66,7 @@ class FleetBatch:
     submitted_at: float = 0.0
     entity_names: frozenset[str] = frozenset()  # of the whole list, which may have further entities
     first_rows: int = 0  # of a sheet, the entities that make up its first shard
+    preceding: int = 0  # the entities of earlier shards, if these are one shard
 
 
 def submit(
@@ -123,6 +124,8 @@ def read_shard(database: FleetDatabase, batch_id: str, number: int) -> FleetBatc
         contents = connection.execute(select(files).filter_by(batch_id=batch_id)).all()
         listed = select(entity_names.c.names).filter_by(batch_id=batch_id)
         names = connection.execute(listed).scalar_one()
+        sizes = select(func.sum(shards.c.size)).filter_by(batch_id=batch_id)
+        preceding = connection.scalar(sizes.where(shards.c.number < number)) or 0
     return FleetBatch(
         batch_id,
         BatchConfig(**{name: getattr(row, name) for name in BatchConfig.__match_args__}),
@@ -130,6 +133,7 @@ def read_shard(database: FleetDatabase, batch_id: str, number: int) -> FleetBatc
         {file.argument: BatchFile(file.name, file.content) for file in contents},
         row.submitted_at,
         frozenset(names),
+        preceding=preceding,
     )
 
 

@@ -33,7 +33,10 @@ def sheet_job(config: Config, batch: FleetBatch, number: int) -> Job:
             return job_of_sheet(config, load_sheet(store, sheet_id))
         part = load_sheet(store, sheet_id, batch.entities)
     part = replace(part, learned={"moves": json.loads(files[MOVES].content)})
-    return job_of_sheet(config, part, json.loads(files[EXTRACTORS].content))
+    job = job_of_sheet(config, part, json.loads(files[EXTRACTORS].content))
+    assert job.filling
+    job.filling.rows_before = batch.preceding
+    return job
 
 
 def hand_on(database: FleetDatabase, lease: Lease, run: SheetRun) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from l2q_crawl.text.words import unaccented, words
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entity:
     """Something that pages are harvested about, such as a person, a country or a product.
 

@@ -145,7 +145,8 @@ def test_a_sheets_shards_wait_for_its_first_rows_unless_those_fail(database, lea
     config = BatchConfig({STORED_SHEET: "s"}, {}, [], ["fax"], "api", retry_delay=0)
     entities = [Entity(str(number)) for number in range(7)]
     submit(database, FleetBatch("b", config, entities, {}, first_rows=3), 2)
-    assert [len(read_shard(database, "b", number).entities) for number in (1, 2, 3)] == [3, 2, 2]
+    parts = [read_shard(database, "b", number) for number in (1, 2, 3)]
+    assert [(part.preceding, len(part.entities)) for part in parts] == [(0, 3), (3, 2), (5, 2)]
 
     for _ in range(leases.ATTEMPTS - leaves_extractor):
         assert leases.due(database, "b") == [1]
