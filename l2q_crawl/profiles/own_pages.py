@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from l2q_crawl.identity.check import NamesakeCheck
+from l2q_crawl.identity.names import Name
+from l2q_crawl.identity.spelling import plain
 from l2q_crawl.profiles.facts import Mention
 from l2q_crawl.store.denied_sites import allowed_pages
 from l2q_crawl.store.pages import document_of, link_origins, pages_of, vouched_urls
@@ -43,11 +45,13 @@ def pages_found(
         url: replace(document_of(item), origin=origins.get(url, Origin(url)))
         for url, item in items.items()
     }
-    check = NamesakeCheck(entity)
-    check.read(documents, vouched_urls(store, rounds))
+    # A page with the name in its title is wholly the entity's, and needs no closer look.
+    name, check = Name(entity), NamesakeCheck(entity)
+    untitled = {url: page for url, page in documents.items() if not name.find(plain(page.title))}
+    check.read(untitled, vouched_urls(store, rounds) if untitled else ())
     return [
         OwnPage(url, part, None)
-        if (part := check.excerpt(url))
+        if url in untitled and (part := check.excerpt(url))
         else OwnPage(url, whole, items[url])
         for url, whole in sorted(documents.items())
     ]
