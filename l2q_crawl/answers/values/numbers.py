@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import regex
@@ -19,6 +20,9 @@ _UNIT = r"""''|["”″'′’%×]|°[CF]|(?:sq\.? |square )?\p{L}{1,20}+(?:[²�
 _SYMBOLS = "|".join(map(regex.escape, [s for s in SAFE_CURRENCY_SYMBOLS if not s.isalpha()]))
 _LONGEST_SYMBOL = max(map(len, SAFE_CURRENCY_SYMBOLS))
 _CODES = r"USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|BRL|Rs\.?|kr|zł"
+_NO_INITIALS = "".join(
+    sorted(set(ascii_lowercase) - {s[0] for s in [*SAFE_CURRENCY_SYMBOLS, *_CODES.split("|")]})
+)
 _LETTER_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}  # only after a currency
 _TO = regex.compile(r"[-–]| ?– ?| to ")
 _TO_OR_DASH = regex.compile(r" ?[-–] ?| to ")
@@ -223,7 +227,8 @@ def _number(language: Language) -> regex.Pattern[str]:
 def _money(language: Language) -> regex.Pattern[str]:
     digits, scale = rf"(?P<digits>{numerals(language).digits})", _scale(language)
     return regex.compile(
-        rf"(?=\D{{1,{_LONGEST_SYMBOL + 1}}}+\d)"  # spares most places a try of each symbol
+        # This only spares the places where no sum can begin a try of each symbol.
+        rf"\D+(?=\D{{{_LONGEST_SYMBOL + 1}}})(*SKIP)(*FAIL)|(?![\d{_NO_INITIALS}])"
         rf"(?:{_SYMBOLS}|\b(?:{_CODES})) ?{digits}(?:{scale}|(?P<scale>[kKmMB])\b)?"
         rf"|(?<![\w.,]){digits}(?:{scale})? ?"
         rf"(?:[€£₽円元]|(?:{_CODES}|(?i:dollars|euros?))\b)(?! ?\d)"

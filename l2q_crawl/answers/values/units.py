@@ -36,12 +36,9 @@ def is_unit(word: str) -> bool:
 @lru_cache(5000)
 def converted(number: float, unit: str, wanted: str) -> float | None:
     """The number in the wanted unit, or None if the two do not measure the same."""
-    given, target = _unit(unit), _unit(wanted)
-    if given is None or target is None or not given.is_compatible_with(target):
+    if not _measure_the_same(unit, wanted):
         return None
-    if given.dimensionless and _root(given) != _root(target):  # such as bytes and per cent
-        return None
-    return float(_registry().Quantity(number, given).to(target).magnitude)
+    return float(_registry().convert(number, _unit(unit), _unit(wanted)))
 
 
 def are_same(unit: str, other: str) -> bool:
@@ -54,6 +51,14 @@ def abbreviates(short: str, word: str) -> bool:
     is_marked = short[0].isupper() or len(short) > 2
     same_start = short[0].lower() == word[0].lower()
     return len(short) > 1 and is_marked and same_start and all(c in letters for c in short.lower())
+
+
+@lru_cache(5000)
+def _measure_the_same(unit: str, other: str) -> bool:
+    given, target = _unit(unit), _unit(other)
+    if given is None or target is None or not given.is_compatible_with(target):
+        return False
+    return not given.dimensionless or _root(given) == _root(target)  # unlike bytes and per cent
 
 
 def _root(unit: pint.Unit) -> object:
