@@ -35,7 +35,11 @@ def _unchained(sizes: Sequence[int]) -> Chains:
 
 
 NO_CONSTRAINTS: dict[str, Any] = {"training.grounded": lambda *_, **__: []}
-NO_CHAIN = {"training.chains_of": _unchained, "scoring._chain": lambda n: _unchained([n])}
+NO_CHAIN = {
+    "training.chains_of": _unchained,
+    "scoring._chain": lambda n: _unchained([n]),
+    "scoring.chain_odds": lambda own, _: own,
+}
 NO_CONCEPTS: dict[str, Any] = {"terms.concept_phrases": lambda: Phrases([], ENGLISH)}
 # Whether it is fitted, whether it has the examples, and what is taken out.
 VARIANTS: dict[str, tuple[bool, bool, dict[str, Any]]] = {

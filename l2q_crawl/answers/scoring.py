@@ -42,6 +42,8 @@ PRIOR = Evidence(
     is_label=-4.0,
 )
 _PRIOR = np.array(PRIOR)
+_MOST_ODDS = np.log(1e9)
+_MOST_EXPONENT = 300  # well below an overflow
 
 
 def prior_odds(evidence: Sequence[Evidence]) -> Floats:
@@ -85,11 +87,8 @@ class Scorer:
         """The log odds of one page's mentions."""
         if not (self.crf and mentions):
             return prior_odds([mention.evidence for mention in mentions])
-        chains = _chain(len(mentions))
-        marginals = chains.posterior(self.scores(mentions, chains), self.transitions).marginals
-        logs = np.log(marginals.clip(1e-9))
-        odds: Floats = logs[:, 1] - logs[:, 0]
-        return odds
+        scores = self.scores(mentions, _chain(len(mentions)))
+        return chain_odds(scores[:, 1] - scores[:, 0], self.transitions)
 
     def as_json(self) -> dict[str, Any]:
         if not self.crf:
@@ -112,6 +111,27 @@ class Scorer:
             np.array(saved["transitions"], float).reshape(2, 2),
         )
         return cls({name: n for n, name in enumerate(saved["features"])}, crf, int(saved["depth"]))
+
+
+def chain_odds(own: Floats, transitions: Floats) -> Floats:
+    """The log odds along one chain of two labels, given each link's own log odds.
+
+    That is what `Chains.posterior` gives, whose array operations pay only for many pages at once.
+    """
+    ratios = np.exp(own.clip(-_MOST_EXPONENT, _MOST_EXPONENT)).tolist()
+
+    def messages(ratios: list[float], moves: Floats) -> list[float]:
+        [[stay_off, turn_on], [turn_off, stay_on]] = moves.tolist()
+        sent = [1.0]
+        for ratio in ratios[:-1]:
+            odds = ratio * sent[-1]
+            sent.append((turn_on + odds * stay_on) / (stay_off + odds * turn_off))
+        return sent
+
+    moves = np.exp(transitions)
+    before, after = messages(ratios, moves), messages(ratios[::-1], moves.T)[::-1]
+    odds: Floats = (own + np.log(np.multiply(before, after))).clip(-_MOST_ODDS, _MOST_ODDS)
+    return odds
 
 
 def offsets(mentions: Sequence[Mention]) -> Floats:
