@@ -36,9 +36,8 @@ def is_unit(word: str) -> bool:
 @lru_cache(5000)
 def converted(number: float, unit: str, wanted: str) -> float | None:
     """The number in the wanted unit, or None if the two do not measure the same."""
-    if not _measure_the_same(unit, wanted):
-        return None
-    return float(_registry().convert(number, _unit(unit), _unit(wanted)))
+    pair = _convertible(unit, wanted)
+    return float(_registry().convert(number, *pair)) if pair else None
 
 
 def are_same(unit: str, other: str) -> bool:
@@ -54,11 +53,13 @@ def abbreviates(short: str, word: str) -> bool:
 
 
 @lru_cache(5000)
-def _measure_the_same(unit: str, other: str) -> bool:
+def _convertible(unit: str, other: str) -> tuple[pint.Unit, pint.Unit] | None:
     given, target = _unit(unit), _unit(other)
     if given is None or target is None or not given.is_compatible_with(target):
-        return False
-    return not given.dimensionless or _root(given) == _root(target)  # unlike bytes and per cent
+        return None
+    if given.dimensionless and _root(given) != _root(target):  # such as bytes and per cent
+        return None
+    return given, target
 
 
 def _root(unit: pint.Unit) -> object:
