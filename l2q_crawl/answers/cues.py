@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from math import exp
@@ -94,15 +94,27 @@ class CueWords:
 
 
 class PageCues:
-    """Where one page has one column's words. `values` are all of its candidates, in order."""
+    """Where one page has one column's words.
+
+    `values` are all of its candidates, in order. `is_anothers` says whether the words at a place
+    are said of another entity, which makes them a rival's.
+    """
 
     def __init__(
-        self, words: CueWords, page: PageText, said: Sequence[Token], values: Sequence[Value]
+        self,
+        words: CueWords,
+        page: PageText,
+        said: Sequence[Token],
+        values: Sequence[Value],
+        is_anothers: Callable[[int, int], bool],
     ) -> None:
         self._words, self._page, self._column = words, page, words.column
         self._cues: list[list[Cue]] = []
         for term, phrases in zip(self._column.terms, words.phrases, strict=True):
-            cues = [Cue(start, end, max(meanings)) for start, end, meanings in phrases.find(said)]
+            cues = [
+                Cue(start, end, _RIVAL if is_anothers(start, end) else max(meanings))
+                for start, end, meanings in phrases.find(said)
+            ]
             if term.marks:
                 marks = value_type(term.marks, words.language).find(page)
                 cues += (Cue(mark.start, mark.end, mark.fit) for mark in marks)

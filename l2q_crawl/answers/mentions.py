@@ -113,7 +113,12 @@ class ReadPage:
     def candidates(self, words: CueWords) -> Iterator[tuple[Value, Evidence]]:
         column = words.column
         values, asked = self._values(words)
-        cues = PageCues(words, self.text, self.tokens, values)
+        asks_who = isinstance(column.values, names.Person)
+
+        def is_anothers(start: int, end: int) -> bool:
+            return asks_who and self.subjects.is_post_elsewhere(start, end, words.words)
+
+        cues = PageCues(words, self.text, self.tokens, values, is_anothers)
         is_wordy = isinstance(column.values, _WORDY)
         above: set[Key] = set()
         for value in values:

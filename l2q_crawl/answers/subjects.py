@@ -26,6 +26,10 @@ _TITLE = regex.compile(r"(?:[\W\d]*[:|)–-] |\W*)(?:(?:Prof|Professor|Dr|Mrs?|M
 _GIVEN_NAME = regex.compile(r"(?r)(?<![.\n] |^)\b(\p{Lu}\p{Ll}+)(?: \p{Lu}\.)? $")
 # Not of a post that has ended, since a tense is read only before a value.
 _CLAUSE = regex.compile(r"(?!.*\b(?:former|ex|was)\b),? [^,;]{1,40}")
+_BODY = r"\p{Lu}[\w&-]*(?: \p{Lu}[\w&-]*){0,4}"
+# "CEO of Bolt", "CEO and founder at Bolt"; and "Bolt's new CEO".
+_BODY_AFTER = regex.compile(rf"(?: (?i:officer)| (?:and|&) [\w-]+)? (?:of|at) (?:the )?({_BODY})")
+_BODY_BEFORE = regex.compile(rf"(?r)\b({_BODY})\.?['’]s (?:\p{{Ll}}+ )?$")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _NO_GIVEN_NAMES = frozenset("professor prof dr mr mrs ms sir president senator lord".split())
 _OWNER_SPEAKS = 0.3  # such a page may be the entity's own
@@ -99,6 +103,20 @@ class Subjects:
         return bool(
             _TITLE.fullmatch(self._text, self._page.statements[number].start, start)
         ) and any(_CLAUSE.fullmatch(self._text, end, named) for named, _ in self._named[number])
+
+    def is_post_elsewhere(self, start: int, end: int, asked: frozenset[str]) -> bool:
+        """Whether these words are a post at a body with another name, as in "CEO of Bolt Inc"."""
+        statement = self._page.statement_at(start)
+        before = max(statement.start, start - _NEAR)
+        body = _BODY_BEFORE.search(self._text, before, start)
+        body = body or _BODY_AFTER.match(self._text, end, statement.end)
+        # A person's advisor may well be at another place.
+        if not body or (self._is_person and _PERSONAL.search(self._text)):
+            return False
+        named = set(words(body[1])) - words_of_others("parts") - asked
+        # It may go by its initials, or by a part of its name.
+        initials = "".join(word[0] for word in self._name.core.lower().split())
+        return bool(named) and named.isdisjoint(self._name.words | {initials})
 
     def is_name(self, start: int, end: int) -> bool:
         """Whether these words are the entity's own name, or a part of it."""

@@ -45,6 +45,7 @@ SPECS = """<table><tr><th>Weight limit</th><td>120 kg</td></tr><tr><th>Weight</t
         ("phd year", CAREER, "2014"),
         ("In which year did she get a bachelor's degree?", CAREER, "2008"),
         ("Who supervised her?", CAREER, "Ivo Brandt"),
+        ("advisor", "<p>My advisor at Tarn was Ivo Brandt.</p>", "Ivo Brandt"),
         ("telephone", CONTACT, "(302) 555-0141"),
         ("fax", CONTACT, "(302) 555-0142"),
         ("e-mail", CONTACT, "hello@orla.test"),
@@ -246,7 +247,18 @@ def test_examples_show_that_a_type_needs_no_word_beside_it():
         ("Who founded it?", "Tom Reed founded Acme Tools in 1952.", "Tom Reed"),
         ("Who is its CEO?", "Jon Roe, CEO of Bolt Inc, buys from Acme Tools.", None),
         ("Who is its CEO?", "Jon Roe is the former CEO of Acme Tools.", None),
+        ("Who is its CEO?", "Acme Tools thanked Jon Roe, CEO of Bolt Inc.", None),
+        ("Who is its CEO?", "Acme Tools thanked Bolt's new CEO, Jon Roe.", None),
+        ("Who is its CEO?", "We met the CEO and founder of Bolt, Jon Roe.", None),
+        ("Who founded it?", "Acme Tools hired Jon Roe, founder of Bolt.", None),
+        ("Who is its CEO?", "We thank Acme's CEO, Jane Doe.", "Jane Doe"),
+        (
+            "Who is its CEO?",
+            "We asked Jane Doe, CEO of Acme, and Jon Roe, CEO of Bolt.",
+            "Jane Doe",
+        ),
+        ("Who is its chairman?", "We thank Jane Doe, Chairman of the Board.", "Jane Doe"),
     ],
 )
-def test_a_person_who_is_asked_for_may_begin_the_sentence(question, text, value):
+def test_a_post_counts_only_if_it_is_at_the_entity(question, text, value):
     assert cell(question, f"<p>{text}</p>", name="Acme Tools").value == value
