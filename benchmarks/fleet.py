@@ -36,6 +36,7 @@ from l2q_crawl.store.store import Store
 from l2q_crawl.text.entities import Entity
 
 _EXAMPLES = 10
+_FIRST = "Seconds until the first rows are done"
 _LEASE = 6  # seconds, for which a killed worker's shard lies idle
 # One server stands for all sites, so it gets no delay. The rate binds no worker, but is shared.
 _SETTINGS = {"DOWNLOAD_DELAY": 0, "L2Q_RATE": 1000}
@@ -96,7 +97,10 @@ class Fleet:
         database, before = self.database, self.database.totals()
         cpu, started = _cpu_of_children(), time.perf_counter()
         running, in_redis = [self.start_worker() for _ in range(workers)], 0
+        first = 0.0
         while None in [worker.poll() for worker in running]:
+            if not first and self.status().shards["done"]:
+                first = time.perf_counter() - started
             in_redis = max(in_redis, self._redis_bytes())
             time.sleep(0.2)
         self.wait(running)
@@ -104,6 +108,7 @@ class Fleet:
         requests = self.task.take_requests()
         return {
             "Seconds": seconds,
+            _FIRST: first,
             "Workers' CPU, s": cpu,
             **{name: total - before[name] for name, total in database.totals().items()},
             "Calls": len(_queries(requests)),
@@ -143,7 +148,8 @@ class Servers:
 
 def throughput(servers: Servers, task: Task) -> dict[str, float]:
     """Prints the ratio, and returns the costs of a row with one worker."""
-    print("| Workers | Rows | Calls | Time, s (CPU) | Rows a second |\n|---|---|---|---|---|")
+    print("| Workers | Rows | Calls | Time, s (CPU) | First rows, s | Rows a second |")
+    print("|---" * 6 + "|")
     runs = []
     for workers in (1, 2):
         with servers.fleet(task) as fleet:
@@ -151,10 +157,12 @@ def throughput(servers: Servers, task: Task) -> dict[str, float]:
         seconds, cpu = run["Seconds"], run["Workers' CPU, s"]
         print(
             f"| {workers} | {task.rows:,} | {run['Calls']:,} | {seconds:.1f} ({cpu:.1f}) "
-            f"| {task.rows / seconds:.2f} |",
+            f"| {run[_FIRST]:.1f} | {task.rows / seconds:.2f} |",
             flush=True,
         )
-    print(f"\nTwo workers have {runs[0]['Seconds'] / runs[1]['Seconds']:.2f} times the throughput")
+    one, two = (run["Seconds"] for run in runs)
+    later = (one - runs[0].pop(_FIRST)) / (two - runs[1][_FIRST])
+    print(f"\nTwo workers over one: {one / two:.2f}; after the first rows: {later:.2f}")
     return {name: total / task.rows for name, total in runs[0].items()}
 
 
@@ -198,6 +206,7 @@ def row_costs(servers: Servers, task: Task) -> dict[str, float]:
     """Those of one worker, and of the `l2q fill` that then writes the sheet."""
     with servers.fleet(task) as fleet:
         costs = fleet.measure(1)
+        del costs[_FIRST]
         costs["CPU of `l2q fill` afterwards, s"] = task.cells(L2Q_STORE=fleet.database.url)[1]
     return {name: total / task.rows for name, total in costs.items()}
 
