@@ -15,7 +15,7 @@ from l2q_crawl.aspects.descriptions import Descriptions
 from l2q_crawl.aspects.evidence import Evidence, EvidenceReader, Odds
 from l2q_crawl.aspects.mentions import Mentions
 from l2q_crawl.aspects.outline import Passage
-from l2q_crawl.aspects.sites import SiteMemories
+from l2q_crawl.aspects.sites import SiteMemories, text_hash
 from l2q_crawl.aspects.verdicts import ScoredParagraph, Verdict
 from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
@@ -70,10 +70,11 @@ class DescribedClassifier:
             [_chance(SHARPNESS * (max(odds) - MARGIN)) for odds in given]
             for _, given in evidence.passages
         ]
+        whose = text_hash(entity.key)
         for (passage, _), lesson in zip(evidence.passages, lessons, strict=True):
-            self._features.learn(passage.features, lesson, len(lessons) ** -0.5, hash(entity))
+            self._features.learn(passage.features, lesson, len(lessons) ** -0.5, whose)
         best = [max(chances) for chances in zip(*lessons, strict=True)]
-        self._names.learn(evidence.names, best, 1, hash(entity))
+        self._names.learn(evidence.names, best, 1, whose)
 
     def _scores(self, passage: Passage, aspect: str, odds: Odds) -> Iterator[tuple[int, float]]:
         """Structure speaks for all of a passage, and words for the paragraphs that have them."""

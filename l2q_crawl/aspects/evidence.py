@@ -15,7 +15,7 @@ from l2q_crawl.aspects import outline
 from l2q_crawl.aspects.descriptions import Descriptions, Strengths, strongest
 from l2q_crawl.aspects.mentions import Mention, Mentions
 from l2q_crawl.aspects.outline import Passage, Section
-from l2q_crawl.aspects.sites import SiteMemory
+from l2q_crawl.aspects.sites import SiteMemory, text_hash
 from l2q_crawl.text.documents import Document, Origin, has_only_links
 from l2q_crawl.text.language import Language
 
@@ -79,7 +79,7 @@ class EvidenceReader:
 
     def read(self, document: Document) -> Evidence:
         origin, parts = document.origin, outline.title_parts(document.title)
-        key, steps = hash(origin.url or document.text), outline.address_steps(origin.url)
+        key, steps = text_hash(origin.url or document.text), outline.address_steps(origin.url)
         is_home = bool(origin.url) and not steps
         is_own = origin.own_site or is_home or self._looks_like_own_site(document)
         titles = [part for part in parts if not (is_own and self.site.recurs(part, key))]

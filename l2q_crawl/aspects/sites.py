@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable
+from zlib import crc32
 
 from l2q_crawl.aspects.descriptions import Strengths
 from l2q_crawl.text.documents import Link, Origin
@@ -9,6 +10,11 @@ from l2q_crawl.text.entities import Entity
 
 MOST_ENTITIES = 200  # the latest ones, as an entity's pages come close together
 MOST_ENTRIES = 1000  # of each kind, for one entity
+
+
+def text_hash(text: str) -> int:
+    """Unlike `hash`, it is the same in the process to which a taught classifier is copied."""
+    return crc32(text.encode(errors="surrogatepass"))
 
 
 class SiteMemory:
@@ -24,11 +30,11 @@ class SiteMemory:
 
     def recurs(self, part: str, page: int) -> bool:
         """Whether another page had this part in its title."""
-        return self._title_parts.get(hash(part), page) != page
+        return self._title_parts.get(text_hash(part), page) != page
 
     def subject_around(self, origin: Origin) -> Strengths | None:
         """The subject of the page in whose text the followed link stood. None if in a menu."""
-        return self._links.get(hash((origin.link_text, origin.link_heading)))
+        return self._links.get(text_hash(f"{origin.link_text}\n{origin.link_heading}"))
 
     def note(
         self, page: int, title_parts: Iterable[str], links: Iterable[Link], subject: Strengths
@@ -37,10 +43,10 @@ class SiteMemory:
             self._pages.add(page)
         for part in title_parts:
             if len(self._title_parts) < MOST_ENTRIES:
-                self._title_parts.setdefault(hash(part), page)
+                self._title_parts.setdefault(text_hash(part), page)
         for link in links:
             if not link.in_menu and len(self._links) < MOST_ENTRIES:
-                self._links.setdefault(hash((link.text, link.heading)), subject)
+                self._links.setdefault(text_hash(f"{link.text}\n{link.heading}"), subject)
 
 
 class SiteMemories:

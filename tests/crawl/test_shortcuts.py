@@ -17,6 +17,7 @@ from scrapy.settings import Settings
 from scrapy.signalmanager import SignalManager
 from support.web import Answer, listing
 
+from l2q_crawl.aspects.described import DescribedClassifier
 from l2q_crawl.aspects.features import bags
 from l2q_crawl.crawl.classifying import FEWEST_CALLS
 from l2q_crawl.crawl.idle import IdleQueue
@@ -26,8 +27,11 @@ from l2q_crawl.crawl.overhead import CalmCollector, SparingLogFormatter
 from l2q_crawl.crawl.readers import LONG_PAGE, LONG_PAGES_ON_THE_SPOT
 from l2q_crawl.domain.artifact import Domain
 from l2q_crawl.harvest.pages import Page
-from l2q_crawl.text.documents import Document, Paragraph
+from l2q_crawl.harvest.relevance import RelevanceCheck
+from l2q_crawl.harvest.relevance_process import PageToClassify, RelevanceProcess
+from l2q_crawl.text.documents import Document, Origin, Paragraph
 from l2q_crawl.text.entities import Entity
+from l2q_crawl.text.language import ENGLISH
 from l2q_crawl.text.words import words
 
 ZED = Entity("Zed")
@@ -187,3 +191,24 @@ def test_pages_are_classified_alike_in_a_process_and_after_its_end(mixed, descri
     assert verdicts(on_the_spot) == verdicts(apart)
     assert sum(item["aspect"] == "food" for item in cut_off.items) >= 6
     assert ["process has ended" in crawl.log for crawl in (apart, cut_off)] == [False, True]
+
+
+def test_another_process_knows_the_pages_that_a_classifier_has_learned_from(monkeypatch):
+    """As it does after the replay of a saved harvest."""
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    classifier = DescribedClassifier({"food": "food"}, ENGLISH)
+    check = RelevanceCheck(SimpleNamespace(classifier=classifier, aspects=["food"]), 0.5)
+
+    def page(title):
+        origin = Origin(f"http://zed.test/{len(title)}", own_site=True)
+        return Document(f"{title} | Food Hall", (Paragraph("We open at nine."),), origin=origin)
+
+    check.judge(page("Team"), ZED, {})
+    process = RelevanceProcess(check)
+    try:
+        [(apart, _)] = process.judge([PageToClassify(page("Hours"), ZED, {})])
+    finally:
+        process.stop()
+
+    assert apart == check.judge(page("Hours"), ZED, {})
+    assert not apart["food"].relevant  # the word is only in the site's name
