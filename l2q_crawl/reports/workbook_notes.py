@@ -6,6 +6,7 @@ openpyxl would build the XML of them all at once, which takes 10 kB of memory fo
 import io
 import shutil
 from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
 from typing import IO, Any
 from xml.sax.saxutils import escape, quoteattr
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -57,6 +58,7 @@ def save(
         is_empty, cell.hyperlink = cell.value is None, links[cell.coordinate]
         if is_empty:
             cell.value = None  # it has been given the URL
+    worksheet.parent.properties.modified = datetime.now(UTC).replace(tzinfo=None)
     _Writer(worksheet.parent, ZipFile(saved := io.BytesIO(), "w", ZIP_DEFLATED)).save()
     titles = {each.path[1:]: each.title for each in worksheet.parent.worksheets}
     with ZipFile(saved) as old, ZipFile(file, "w", ZIP_DEFLATED) as new:

@@ -387,3 +387,17 @@ def test_each_cell_of_a_workbook_has_its_own_link_comment_and_box(tmp_path, suff
     with ZipFile(tmp_path / "b.xlsx") as archive:
         drawing = parse_part(archive, "xl/drawings/commentsDrawing1.vml")
     assert [row.text for row in drawing.iter("{*}Row")] == ["1", "2", "3"]
+
+
+def test_a_filled_workbook_says_when_it_was_last_changed(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        book.set_properties({"created": (made := datetime(2001, 2, 3))})
+        worksheet = book.add_worksheet()
+        worksheet.write_row(0, 0, ["entity", "motto"])
+        worksheet.write(1, 0, "Ada")
+    cells = [{"motto": FilledCell("Onward", Status.FOUND, 0.9, [])}]
+
+    write_filled(read_sheet(path), cells, tmp_path / "b.xlsx")
+
+    properties = load_workbook(tmp_path / "b.xlsx").properties
+    assert properties.created == made < properties.modified
