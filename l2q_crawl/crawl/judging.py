@@ -94,10 +94,10 @@ class PipelineJudge:
         """A page is judged for every aspect, whichever one found it."""
         await self._idle.wait()
         items: dict[str, Any] = {}
-        offer, failed, skipped = page.offer, False, 0
+        offer, failed = page.offer, False
         for aspect in state.harvests:
             if screened and page.copies.is_irrelevant(aspect):
-                skipped += 1
+                self._screen.count_dropped()
                 continue
             withhold = self._feeds_get_rows or state.history.is_withheld(offer.url, aspect)
             with _offering(state, page, aspect) as item:
@@ -113,7 +113,6 @@ class PipelineJudge:
                 failed = True
             elif not isinstance(answer, Exception):
                 items[aspect] = answer
-        self._screen.count_dropped(skipped)
         return Loss.ERROR if failed and not items else PageVerdict(frozenset(items), items)
 
     def _classify(

@@ -51,15 +51,14 @@ class Screen:
             for pipeline in self._checks:
                 pipeline.process_item(item)
         except DropItem as refusal:
-            self.count_dropped(1, type(refusal))
+            self.count_dropped(type(refusal))
             return refusal
         return None
 
-    def count_dropped(self, items: int, reason: type[DropItem] = DropItem) -> None:
+    def count_dropped(self, reason: type[DropItem] = DropItem) -> None:
         """As Scrapy would have."""
-        if items:
-            self._crawler.stats.inc_value("item_dropped_count", items)
-            self._crawler.stats.inc_value(f"item_dropped_reasons_count/{reason.__name__}", items)
+        self._crawler.stats.inc_value("item_dropped_count")
+        self._crawler.stats.inc_value(f"item_dropped_reasons_count/{reason.__name__}")
 
     @cached_property
     def _checks(self) -> list[Any]:
