@@ -142,7 +142,9 @@ def _batch(job: Job, arguments: Mapping[str, str], given: Mapping[str, str]) -> 
     listed = sorted(digest(e.name, e.context, e.aliases, e.website, e.columns) for e in entities)
     key = digest(job.recipe, listed, sorted(job.aspects), config.queries)
     first_rows = job.filling.first_rows if job.filling else 0
-    return FleetBatch(key[:12], batch_config, entities, files, 0, job.other_names, first_rows)
+    return FleetBatch(
+        key[:12], batch_config, entities, files, entity_names=job.other_names, first_rows=first_rows
+    )
 
 
 def _shard_size(entities: int) -> int:
