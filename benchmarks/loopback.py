@@ -79,10 +79,11 @@ class TinyWeb:
     """One short page for each search call, about any one-word name."""
 
     def search(self, query: str, page: int) -> list[str]:
-        return [f"{query.split()[0]}/{random.Random(f'{query} {page}').getrandbits(32)}"]
+        return [f"{_code(query.split()[0])}/{random.Random(f'{query} {page}').getrandbits(32)}"]
 
     def page(self, key: str) -> bytes:
-        name, number = key.split("/")
+        code, number = key.split("/")
+        name = bytes.fromhex(code).decode()
         return _html(name, name, [f"Crime in {name} is rare, but report {number} lists a theft."])
 
 
@@ -105,7 +106,7 @@ class ShopWeb:
     def search(self, query: str, page: int) -> list[str]:
         name, *words = query.split()
         has_second = "fax" in words and self._fax_page(name) == "orders"
-        code = name.encode().hex()  # a folder of its name would pass for the shop's own site
+        code = _code(name)
         return [f"{code}/shop", *[f"{code}/orders"] * has_second] if page == 1 else []
 
     def page(self, key: str) -> bytes:
@@ -119,6 +120,10 @@ class ShopWeb:
 
     def _fax_page(self, name: str) -> str:
         return ("", "shop", "orders")[crc32(name.encode()) % 3]
+
+
+def _code(name: str) -> str:
+    return name.encode().hex()  # a folder of the name itself would pass for the entity's own site
 
 
 def made_up_names(count: int) -> list[str]:

@@ -16,7 +16,6 @@ from l2q_crawl.aspects.verdicts import Verdict
 from l2q_crawl.crawl.classifying import BatchClassifier
 from l2q_crawl.crawl.components import job_of
 from l2q_crawl.crawl.feeds import withheld
-from l2q_crawl.crawl.idle import IdleQueue
 from l2q_crawl.crawl.item_copies import ItemCopies
 from l2q_crawl.crawl.items import fill, item_of
 from l2q_crawl.crawl.offers import OfferedPage, on_offer
@@ -43,8 +42,7 @@ class _Page:
 class PipelineJudge:
     """Carries out `Judge` tasks. An item that passes all pipelines goes on to the feed."""
 
-    def __init__(self, crawler: Crawler, idle: IdleQueue) -> None:
-        self._idle = idle
+    def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         job = job_of(crawler)
         self._relevance = RelevanceCheck(job.model, job.config.precision, job.recipe)
@@ -77,7 +75,6 @@ class PipelineJudge:
         """Check the pages for junk and identity, and have those that pass classified."""
         passed: list[tuple[_Page, Document]] = []
         for page in pages:
-            await self._idle.wait()
             # An error comes again in the pipelines, where Scrapy reports it.
             with suppress(Exception), _offering(state, page, next(iter(state.harvests))) as item:
                 page.refusal = self._screen.refusal(item)
@@ -92,7 +89,6 @@ class PipelineJudge:
         self, state: EntityState, page: _Page, screened: bool
     ) -> PageVerdict | Lost:
         """A page is judged for every aspect, whichever one found it."""
-        await self._idle.wait()
         items: dict[str, Any] = {}
         offer, failed = page.offer, False
         for aspect in state.harvests:

@@ -23,7 +23,6 @@ from l2q_crawl.crawl.components import job_of
 from l2q_crawl.crawl.failures import loss_of, may_be_billed, may_have_arrived, why_unanswered
 from l2q_crawl.crawl.feeds import FeedClosed, Feeds
 from l2q_crawl.crawl.guards.gate import GateMiddleware
-from l2q_crawl.crawl.idle import IdleQueue
 from l2q_crawl.crawl.items import PageItem
 from l2q_crawl.crawl.judging import PipelineJudge
 from l2q_crawl.crawl.local import local_request
@@ -86,8 +85,7 @@ class HarvestMiddleware:
         self._job = job_of(crawler)
         send = partial(crawler.signals.send_catch_log, spider=crawler.spider)
         self._log = RunLog(self._job.config, crawler.stats.inc_value, SignalSender(send))
-        self._idle = IdleQueue()
-        self._judge = PipelineJudge(crawler, self._idle)
+        self._judge = PipelineJudge(crawler)
         self._journal: StoreJournal | None = None
         self._feeds = Feeds(None)
         self._gate: GateMiddleware | None = None
@@ -165,7 +163,6 @@ class HarvestMiddleware:
                 yield output
             return
         builder = PageBuilder(self._crawler.spider, fetch, response, self._claim_further_items)
-        await self._idle.wait()
         try:
             async for output in builder.consume(result):
                 yield output

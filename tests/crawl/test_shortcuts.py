@@ -1,6 +1,5 @@
 """What makes a crawl fast must not change what it finds."""
 
-import asyncio
 import gc
 import logging
 import os
@@ -20,7 +19,6 @@ from support.web import Answer, listing
 from l2q_crawl.aspects.described import DescribedClassifier
 from l2q_crawl.aspects.features import bags
 from l2q_crawl.crawl.classifying import FEWEST_CALLS
-from l2q_crawl.crawl.idle import IdleQueue
 from l2q_crawl.crawl.item_copies import ItemCopies
 from l2q_crawl.crawl.items import PageItem, document_of
 from l2q_crawl.crawl.overhead import CalmCollector, SparingLogFormatter
@@ -75,27 +73,6 @@ def test_a_copy_is_classified_again_only_if_a_pipeline_changed_its_text(extra):
     ]
     assert copies.new().paragraphs == [{"text": "Soup", "heading": "", **extra}]
     assert copies.document(replace(first, paragraphs=[])) is None
-
-
-def test_turns_come_in_order_even_if_the_loop_never_rests():
-    served = []
-
-    async def take(turns, number):
-        await turns.wait()
-        served.append(number)
-
-    async def keep_busy():
-        while len(served) < 3:
-            sum(range(50_000))
-            await asyncio.sleep(0)
-
-    async def main():
-        turns = IdleQueue()
-        await asyncio.gather(keep_busy(), *(take(turns, number) for number in range(3)))
-
-    asyncio.run(main())
-
-    assert served == [0, 1, 2]
 
 
 def test_the_collector_is_left_as_it_was_found():
