@@ -45,7 +45,8 @@ class MoveYields(BaseModel):
     def chance(self, situation: Situation, words: str, rows: int) -> float:
         """The chance that a call with a column's words fills its cell, after so many rows."""
         promised, paid = self.words.get(words, (0, 0))
-        return min(self._chance_in(situation, rows) * (paid + 1) / (promised + 1), 1)
+        worth = _after_tries(1, (paid + 1) / (promised + 1), promised)
+        return min(self._chance_in(situation, rows) * worth, 1)
 
     def note(self, situation: Situation, words: str, gain: float) -> None:
         promised, paid = self.words.get(words, (0, 0))
@@ -57,7 +58,8 @@ class MoveYields(BaseModel):
         tries, paid = self.situations.get(str(situation), (0, 0))
         # The prior slowly regains weight, so that a long sheet tries a situation again at times.
         weight = _PRIOR_TRIES * math.log2(2 + rows / 20)
-        return (paid + weight * situation.prior) / (tries + weight)
+        prior = situation.prior
+        return _after_tries(prior, (paid + weight * prior) / (tries + weight), tries * prior)
 
     def teach(self, templates: LinkTemplates) -> None:
         for template, (followed, found) in self.links.items():
@@ -70,3 +72,8 @@ class MoveYields(BaseModel):
             for template, followed in templates.followed.items()
             if followed >= _FEWEST_FOLLOWED and template.partition(":")[2] not in names
         }
+
+
+def _after_tries(prior: float, estimate: float, promised: float) -> float:
+    """Misses count once a hit was due. Or the first would end the tries that could prove it."""
+    return estimate if promised >= 1 else max(prior, estimate)
