@@ -45,7 +45,7 @@ class Utilities:
 
 
 class Graph:
-    """Built from distinct (page, query) and (template, query) pairs, each sorted by its first.
+    """Built from distinct (page, query) and (template, query) pairs.
 
     `leaves` counts each query's further templates. A solve then takes the sum of their
     regularization, one row a query.
@@ -60,6 +60,7 @@ class Graph:
     ) -> None:
         self._pages, queries, templates = shape
         self._shape = (self._pages + templates, queries)
+        page_edges, template_edges = _sorted(page_edges), _sorted(template_edges)
         by_page = np.bincount(page_edges[1], minlength=queries).astype(float)
         by_template = np.bincount(template_edges[1], minlength=queries).astype(float) + leaves
         self._per_template = _inverse(by_template)
@@ -107,6 +108,15 @@ class Graph:
         for utility, out in zip(outer.T.copy(), queries, strict=True):
             to_queries.add_transposed_product(utility, out)
         return Utilities(outer[: self._pages], queries.T, outer[self._pages :])
+
+
+def _sorted(edges: Edges) -> Edges:
+    """By their outer vertices. Most come so."""
+    outer, queries = edges
+    if (outer[:-1] <= outer[1:]).all():
+        return edges
+    order = outer.argsort(kind="stable")
+    return outer[order], queries[order]
 
 
 def _round_trip(to_queries: Matrix, to_outer: Matrix) -> _AddProduct:

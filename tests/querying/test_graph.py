@@ -23,7 +23,8 @@ def test_the_solver_agrees_with_a_dense_solve(shape, density, seed, recall):
     by_page, by_template = (rng.random((n, queries)) < density for n in (pages, templates))
     scales = [1, 1e-6, 0]
     on_pages, on_templates = (rng.random((n, 3)) * scales for n in (pages, templates))
-    graph = Graph(shape, np.nonzero(by_page), np.nonzero(by_template))
+    shuffled = (tuple(rng.permutation(np.argwhere(edges)).T) for edges in (by_page, by_template))
+    graph = Graph(shape, *shuffled)
 
     solved = (graph.recall if recall else graph.precision)(on_pages, on_templates)
 
