@@ -7,8 +7,11 @@ import zlib
 from contextlib import suppress
 from functools import cached_property
 from hashlib import blake2b
+from itertools import starmap
+from typing import Any
 
-from l2q_crawl.answers.mentions import Mention
+from l2q_crawl.answers.mentions import Evidence, Mention
+from l2q_crawl.answers.values.base import Value
 from l2q_crawl.text.documents import Document
 from l2q_crawl.text.entities import Entity
 
@@ -30,12 +33,11 @@ class MentionCache:
         """Each call gives new objects, so that the caller may score them."""
         with suppress(sqlite3.Error):
             for [packed] in self._file.execute("SELECT packed FROM mentions WHERE key = ?", [key]):
-                mentions: list[Mention] = pickle.loads(zlib.decompress(packed))
-                return mentions
+                return list(starmap(_mention, pickle.loads(zlib.decompress(packed))))
         return None
 
     def put(self, key: bytes, mentions: list[Mention]) -> None:
-        packed = zlib.compress(pickle.dumps(mentions), 1)
+        packed = zlib.compress(pickle.dumps(list(map(_plain, mentions))), 1)
         with suppress(sqlite3.Error):
             self._file.execute("INSERT INTO mentions VALUES (?, ?)", [key, packed])
 
@@ -48,6 +50,17 @@ class MentionCache:
         file.execute(f"PRAGMA max_page_count = {self._most_bytes // _BLOCK}")
         file.execute("CREATE TABLE mentions (key BLOB PRIMARY KEY, packed BLOB)")
         return file
+
+
+def _plain(m: Mention) -> tuple[Any, ...]:
+    """Tuples pickle several times as fast as instances of classes."""
+    parts = m.url, m.quote, m.paragraph, m.label, m.features, m.layout, m.odds
+    return tuple(m.value), tuple(m.evidence), parts
+
+
+def _mention(value: tuple[Any, ...], evidence: tuple[float, ...], parts: Any) -> Mention:
+    url, quote, paragraph, label, *rest = parts
+    return Mention(Value(*value), url, quote, paragraph, label, Evidence(*evidence), *rest)
 
 
 def page_key(entity: Entity, url: str, page: Document) -> bytes:

@@ -1,11 +1,13 @@
 """The entry point. A subcommand is a module with `configure(parser)` and `run(args) -> int`."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from types import ModuleType
 
 from l2q_crawl.errors import L2QError
 
@@ -42,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         # Only the chosen command is imported: Scrapy and scikit-learn are slow to load.
         if arguments[:1] == [name]:
-            command = import_module(f"l2q_crawl.cli.{name.replace('-', '_')}")
+            command = _imported(f"l2q_crawl.cli.{name.replace('-', '_')}")
             command.configure(subparser)
             subparser.set_defaults(run=command.run)
     args = parser.parse_args(arguments)
@@ -60,3 +62,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("l2q: interrupted", file=sys.stderr)
         return 130
     return status
+
+
+def _imported(module: str) -> ModuleType:
+    """Imports leave little garbage, and searching for it would take a tenth of their time."""
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.enable()
