@@ -83,8 +83,11 @@ class TinyWeb:
 
     def page(self, key: str) -> bytes:
         code, number = key.split("/")
-        name = bytes.fromhex(code).decode()
-        return _html(name, name, [f"Crime in {name} is rare, but report {number} lists a theft."])
+        return tiny_page(bytes.fromhex(code).decode(), number)
+
+
+def tiny_page(name: str, number: str) -> bytes:
+    return _html(name, name, [f"Crime in {name} is rare, but report {number} lists a theft."])
 
 
 class ShopWeb:

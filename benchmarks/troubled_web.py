@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Thread
 from urllib.parse import parse_qsl, urlsplit
 
-from loopback import TinyWeb
+from loopback import tiny_page
 
 Reply = tuple[int, bytes] | None  # None hangs up
 Answer = Callable[[str, Mapping[str, str]], Reply]  # given the path and its parameters
@@ -23,7 +23,7 @@ def listing(urls: list[str]) -> Reply:
 
 def page(path: str) -> Reply:
     """The page at /NAME/NUMBER."""
-    return (404, b"") if path == "/robots.txt" else (200, TinyWeb().page(path[1:]))
+    return (404, b"") if path == "/robots.txt" else (200, tiny_page(*path[1:].split("/")))
 
 
 @contextmanager
