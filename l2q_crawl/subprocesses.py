@@ -11,16 +11,19 @@ from contextlib import suppress
 from io import BufferedReader, BufferedWriter
 
 
+def has_spare_core() -> bool:
+    return (os.cpu_count() or 1) > 1
+
+
 def start_module(module: str, *arguments: str, **variables: str) -> subprocess.Popen[bytes]:
+    # The path may hold an egg. Each of NumPy's threads would reserve memory.
+    fixed = {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        # The path may hold an egg. Each of NumPy's threads would reserve memory.
-        env=variables
-        | os.environ
-        | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
+        env={**variables, **os.environ, **fixed},
     )
 
 

@@ -1,7 +1,6 @@
 """Classifying a long job's pages in batches, on a spare core."""
 
 import logging
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,6 +12,7 @@ from l2q_crawl.aspects.verdicts import Verdict
 from l2q_crawl.harvest.job import Job
 from l2q_crawl.harvest.relevance import RelevanceCheck
 from l2q_crawl.harvest.relevance_process import Classified, PageToClassify, RelevanceProcess
+from l2q_crawl.subprocesses import has_spare_core
 
 FEWEST_CALLS = 400  # that a job may make, for it to be worth a process's start and memory
 
@@ -32,7 +32,7 @@ class BatchClassifier:
     def start(self) -> None:
         job = self._job
         is_long = len(job.entities) * sum(job.queries.values()) >= FEWEST_CALLS
-        if is_long and job.model.is_portable and (os.cpu_count() or 1) > 1:
+        if is_long and job.model.is_portable and has_spare_core():
             with suppress(OSError):
                 self._process = RelevanceProcess(self._check)
 

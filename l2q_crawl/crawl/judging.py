@@ -46,7 +46,7 @@ class PipelineJudge:
         self._crawler = crawler
         job = job_of(crawler)
         self._relevance = RelevanceCheck(job.model, job.config.precision, job.recipe)
-        self._filling, self._feeds_get_rows = job.filling, bool(job.filling)
+        self._filling = job.filling
         self._screen = Screen(crawler, self)
         self._batches = BatchClassifier(job, self._relevance)
         # A pipeline may replace an item, so a response stands for it in the signals.
@@ -95,7 +95,8 @@ class PipelineJudge:
             if screened and page.copies.is_irrelevant(aspect):
                 self._screen.count_dropped()
                 continue
-            withhold = self._feeds_get_rows or state.history.is_withheld(offer.url, aspect)
+            # A sheet's feeds get its rows, and no pages.
+            withhold = bool(self._filling) or state.history.is_withheld(offer.url, aspect)
             with _offering(state, page, aspect) as item:
                 answer = page.refusal or await self._ask(item, offer, withhold)
             if isinstance(answer, AlreadyJudged):

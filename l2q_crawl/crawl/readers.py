@@ -1,6 +1,5 @@
 """Where a downloaded page is read: on the spot, or in a worker process."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -8,6 +7,7 @@ from scrapy.utils.asyncio import run_in_thread
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import DeferredSemaphore
 
+from l2q_crawl.subprocesses import has_spare_core
 from l2q_crawl.text.limits import Unreadable
 from l2q_crawl.text.readers.reader import Reader, is_ordinary
 from l2q_crawl.text.readers.reading import ParsedDocument
@@ -23,7 +23,7 @@ class Readers:
     def __init__(self) -> None:
         self._reader = Reader()
         self._workers = DeferredSemaphore(WORKERS)
-        self._has_spare_core = (os.cpu_count() or 1) > 1
+        self._has_spare_core = has_spare_core()
         self._long_pages = 0
         self._slow_pages = 0  # under way, behind which no ordinary page is to wait
 

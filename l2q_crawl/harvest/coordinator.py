@@ -55,8 +55,8 @@ class Coordinator:
 
     A driver calls `start`, carries out each task, and passes the outcome to `handle`, which
     returns further tasks. When none is pending, it calls `finish`. What an event brings is in the
-    journal before `handle` returns. Only a page, which costs nothing to fetch again, may wait for
-    its verdict or the next `Tick`.
+    journal before `handle` returns. Only what a page brings, which costs nothing to fetch again,
+    may wait for the next event or `Tick`.
 
     Args:
         entities: The entities, in the order in which they start.
