@@ -14,6 +14,8 @@ from l2q_crawl.answers.page_text import PageText
 from l2q_crawl.answers.terms import Term
 from l2q_crawl.answers.tokens import Token, spelled, stems, tokens
 from l2q_crawl.answers.values.base import Value
+from l2q_crawl.answers.values.names import HeadedName
+from l2q_crawl.answers.values.proper_names import continues_name
 from l2q_crawl.text.language import Language
 
 _RELATED, _RIVAL = 0.7, -1.0  # in place of a word's strength
@@ -51,11 +53,18 @@ class CueWords:
         self.phrases = [_phrases_of(term, language) for term in column.terms]
         self.words = frozenset(word for term in column.terms for word in term.words)
         self.stems = frozenset(stem for word in self.words for stem in stems(word, language))
+        known = (p for term in column.terms for p in (*term.words, *term.related, *term.rivals))
+        self._listed = frozenset(map(_letters, known))
         # Most labels recur on a site's pages.
         self.strengths = lru_cache(_REMEMBERED_LABELS)(self._strengths)
         self.share_of = lru_cache(_REMEMBERED_LABELS)(self._share_of)
         self.is_asked = lru_cache(_REMEMBERED_LABELS)(self._is_asked)
         self.is_neutral = lru_cache(_REMEMBERED_LABELS)(self._is_neutral)
+
+    def lists(self, written: str) -> bool:
+        """Whether a term has this very phrase, but for case, punctuation and a last "s"."""
+        letters = _letters(written)
+        return letters in self._listed or letters.removesuffix("s") in self._listed
 
     def _is_neutral(self, word: str) -> bool:
         """Whether it leaves the meaning of one of the column's words before it as it is."""
@@ -114,6 +123,7 @@ class PageCues:
             cues = [
                 Cue(start, end, _RIVAL if is_anothers(start, end) else max(meanings))
                 for start, end, meanings in phrases.find(said)
+                if not self._is_of_a_name(start, end)
             ]
             if term.marks:
                 marks = value_type(term.marks, words.language).find(page)
@@ -122,6 +132,15 @@ class PageCues:
         self._starts = [[cue.start for cue in cues] for cues in self._cues]
         self._clear = [value for value in values if value.fit >= _CLEAR_FIT]
         self._clear_starts = [value.start for value in self._clear]
+
+    def _is_of_a_name(self, start: int, end: int) -> bool:
+        """Whether it only shares its stem with a term, as "Polar Studies" does with "study"."""
+        text = self._page.text
+        return (
+            isinstance(self._column.values, HeadedName)
+            and continues_name(text, start)
+            and not self._words.lists(text[start:end])
+        )
 
     def of(self, value: Value, label: str) -> Closeness:
         heading = self._page.statement_at(value.start).heading
@@ -173,6 +192,10 @@ class PageCues:
         if word and cue.end + 1 != value.start:
             penalty *= 1 if self._words.is_neutral(word[1]) else _IN_COMPOUND
         return penalty * exp(-distance / self._column.values.reach / 2)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _of_initial(letter: str, term: Term) -> float:

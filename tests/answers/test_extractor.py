@@ -68,6 +68,11 @@ SPECS = """<table><tr><th>Weight limit</th><td>120 kg</td></tr><tr><th>Weight</t
         ("height (cm)", "<dl><dt>Height<dd>6' 2\"</dl>", "188"),
         ("cuisine", "<div>Cuisine</div><div>Basque</div><div>Seats</div><div>40</div>", "Basque"),
         ("website", "<p>Web: www.orla.test/home.</p>", "www.orla.test/home"),
+        ("employer", "<p>Employer</p><p>Velotrix</p>", "Velotrix"),
+        ("Where did she study?", "<p>She ended her studies at Tarn College.</p>", "Tarn College"),
+        ("Where did she study?", "<p>Studies at Tarn College</p>", "Tarn College"),
+        ("Where did she study?", "<p>She is a Proud Graduate of Tarn Tech.</p>", "Tarn Tech"),
+        ("award", "<p>She won the Baker Of The Year Award.</p>", "Baker Of The Year Award"),
         (
             "Which awards has she won?",
             "<p>She won the Alder Prize in 1950. She received the Brook Medal in 1961.</p>",
@@ -92,6 +97,13 @@ def test_a_question_is_answered_from_its_wording_alone(question, body, value):
         ("phd year", "<h2>Students</h2><p>Ivo Brandt, Ph.D. 2019</p>"),
         ("What is her current job title?", "<p>She was a lecturer at Kestrel College.</p>"),
         ("phone", "<p>Shelf mark 823.912 2004, ISBN 978-0-306-40615-7</p>"),
+        ("employer", "<p>Work samples</p><p>Gallery</p>"),
+        ("Where did she get her doctorate?", "<p>Doctoral seminar</p><p>Slides</p>"),
+        ("Which award did she win?", "<p>Winner: Tarn University</p>"),
+        (
+            "Where did she study?",
+            "<p>She runs the Centre for Polar Studies at Tarn University.</p>",
+        ),
     ],
 )
 def test_a_cell_stays_blank_rather_than_take_anothers_value(question, body):

@@ -7,7 +7,7 @@ import regex
 from rapidfuzz import fuzz
 
 from l2q_crawl.answers.lexicon import heads, known_words
-from l2q_crawl.answers.page_text import PageText
+from l2q_crawl.answers.page_text import Field, PageText
 from l2q_crawl.answers.values import regions
 from l2q_crawl.answers.values.base import Key, Value, Wording, holds, word_key
 from l2q_crawl.answers.values.proper_names import TITLES, Run, Word, is_post, runs_in
@@ -75,6 +75,12 @@ class HeadedName(Name):
                 yield self._headed(page.text, words, end, fit)
             elif not fit and (value := self._plain(page.text, words)):
                 yield value
+
+    def under_label(self, page: PageText, field: Field, found: Sequence[Value]) -> Sequence[Value]:
+        """No label makes an award of a "University"."""
+        own_heads = _all_heads().intersection(word_key(page.text_of(field)))
+        is_other = bool(own_heads) and own_heads.isdisjoint(self._fits)
+        return found if is_other else super().under_label(page, field, found)
 
     def _without_post(self, words: Sequence[Word]) -> Sequence[Word]:
         posts = [n for n, word in enumerate(words) if is_post(word.plain)]

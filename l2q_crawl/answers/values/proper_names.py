@@ -1,5 +1,6 @@
 """Where a text has names: runs of capitalised words, and the small words that join them."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _LINK = regex.compile(
     r"(?: (?:of|for|and|&|the|de|des|du|et|di|do|da|del|der|für|degli|la|van|von|zu)){1,2} "
     r"(?:l['’])?"
 )
+_JOINING = frozenset(["of", "for", "and"])  # in "Baker Of The Year", with its "The"
 _CALENDAR = frozenset(
     "january february march april may june july august september october november december jan feb "
     "mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday "
@@ -61,6 +63,13 @@ def runs_in(text: str) -> list[Run]:
     return runs
 
 
+def continues_name(text: str, offset: int) -> bool:
+    """Whether the word that starts here is a name's second or later one."""
+    runs = runs_in(text)
+    number = bisect_left(runs, offset, key=lambda run: run.start)
+    return number > 0 and offset < runs[number - 1].end
+
+
 @cache
 def is_post(word: str) -> bool:
     """Whether it is a word of a role or a degree, which may stand right before a name."""
@@ -88,7 +97,8 @@ def _parts(text: str, run: regex.Match[str]) -> Iterator[tuple[Word, ...]]:
     words: list[Word] = []
     for found in _ONE.finditer(text, *run.span()):
         bare, plain, is_small = _read(found[0])
-        if plain in _CALENDAR or (is_small and not (words and plain in ("of", "for", "and"))):
+        is_joining = bool(words) and (words[-1].plain if plain == "the" else plain) in _JOINING
+        if plain in _CALENDAR or (is_small and not is_joining):
             if words:
                 yield tuple(words)
             words = []
