@@ -12,7 +12,10 @@ from io import BufferedReader, BufferedWriter
 
 
 def has_spare_core() -> bool:
-    return (os.cpu_count() or 1) > 1
+    """Unlike `os.cpu_count`, it heeds a container's quota and the process's affinity."""
+    from joblib import cpu_count  # slow to import, and no helper process needs it
+
+    return bool(cpu_count() > 1)
 
 
 def start_module(module: str, *arguments: str, **variables: str) -> subprocess.Popen[bytes]:

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from l2q_crawl.aspects.classifier import Classifier
@@ -15,7 +14,7 @@ from l2q_crawl.aspects.counterexamples import Counterexample
 from l2q_crawl.aspects.training import train
 from l2q_crawl.errors import L2QError
 from l2q_crawl.progress import Advance
-from l2q_crawl.subprocesses import parent_pipes, start_module
+from l2q_crawl.subprocesses import has_spare_core, parent_pipes, start_module
 from l2q_crawl.text.corpus import LabelledPage
 from l2q_crawl.text.language import Language
 
@@ -26,7 +25,7 @@ _KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1
 
 def pays_off(pages: Sequence[LabelledPage]) -> bool:
     paragraphs = sum(len(page.labels) for page in pages)
-    return paragraphs >= LEAST_PARAGRAPHS and bool(sys.executable) and cpu_count() > 1
+    return paragraphs >= LEAST_PARAGRAPHS and bool(sys.executable) and has_spare_core()
 
 
 def train_in_subprocess(

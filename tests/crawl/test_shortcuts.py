@@ -27,6 +27,7 @@ from l2q_crawl.domain.artifact import Domain
 from l2q_crawl.harvest.pages import Page
 from l2q_crawl.harvest.relevance import RelevanceCheck
 from l2q_crawl.harvest.relevance_process import PageToClassify, RelevanceProcess
+from l2q_crawl.subprocesses import has_spare_core
 from l2q_crawl.text.documents import Document, Origin, Paragraph
 from l2q_crawl.text.entities import Entity
 from l2q_crawl.text.language import ENGLISH
@@ -153,7 +154,7 @@ def test_a_listener_hears_of_every_dropped_item_and_changes_nothing(mixed):
     assert heard.stats["heard/food"] + 6 == heard.stats["item_dropped_count"]
 
 
-@pytest.mark.skipif(os.cpu_count() == 1, reason="there is no second core")
+@pytest.mark.skipif(not has_spare_core(), reason="there is no second core")
 @pytest.mark.parametrize("described", [False, True])
 def test_pages_are_classified_alike_in_a_process_and_after_its_end(mixed, described):
     words = {"food": "restaurant, soup, cheese", "weather": "rain, wind, snow"}
@@ -189,3 +190,13 @@ def test_another_process_knows_the_pages_that_a_classifier_has_learned_from(monk
 
     assert apart == check.judge(page("Hours"), ZED, {})
     assert not apart["food"].relevant  # the word is only in the site's name
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="a process cannot be pinned here")
+def test_a_process_that_is_pinned_to_one_core_has_no_spare_one():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(allowed)])
+    try:
+        assert not has_spare_core()
+    finally:
+        os.sched_setaffinity(0, allowed)
