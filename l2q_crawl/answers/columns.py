@@ -78,14 +78,13 @@ def column_of(
 ) -> Column:
     """Infer what a question leaves unsaid from its wording and from the cells that were given."""
     examples = examples[:_MOST_EXAMPLES]
-    heading = question.name.replace("_", " ")
-    wording = question.text or heading
+    heading, wording = question.heading, question.wording
     several = question.several
     if several is None:
         lists = sum(";" in example for example in examples)
         several = 3 * lists > len(examples) if examples else bool(_SEVERAL.search(wording))
     values = [v for e in examples for v in (_LIST_SEPARATOR.split(e) if several else [e]) if v]
-    stated = question.unit or _unit_in(wording) or _unit_in(question.name)
+    stated = question.unit or _unit_in(wording) or _unit_in(heading)
     named = concepts_in(wording, language) + concepts_in(heading, language)
     worded = "number" if stated else _type_by_wording(wording, named)
     kind = "choice" if question.choices else question.type
@@ -107,7 +106,7 @@ def column_of(
         finder = _FORMED[kind](form)
     else:
         finder = value_type(kind, language, question.choices)
-    terms = terms_of(question, wording, stated, language)
+    terms = terms_of(question, stated, language)
     if form.is_unannounced:
         terms = tuple(replace(term, implied=max(term.implied, _UNANNOUNCED)) for term in terms)
     is_start = any(concept.name in _STARTS for concept in named)

@@ -17,6 +17,8 @@ TYPES = (
 LEAST_CONFIDENCE = 0.5  # below which a cell stays blank
 LEAST_ALTERNATIVE = 0.25  # below which a value is not even listed as an alternative
 SURE = 0.8  # from which no further call is made for a cell
+# East Asian keyboards type full-width brackets. NFKC would also take the power from "m²".
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,16 @@ class Question:
             raise ConfigError(f"{self.name!r} has the unknown type {self.type!r}; {hint}")
         if self.type == "choice" and not self.choices:
             raise ConfigError(f"{self.name!r} is a choice, and so needs a list of `choices`")
+
+    @property
+    def heading(self) -> str:
+        """The name as words."""
+        return self.name.translate(_NARROW).replace("_", " ")
+
+    @property
+    def wording(self) -> str:
+        """The text, or without one the heading."""
+        return self.text.translate(_NARROW) or self.heading
 
 
 @dataclass(frozen=True, slots=True)

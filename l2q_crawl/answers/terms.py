@@ -55,8 +55,9 @@ def concepts_in(text: str, language: Language) -> list[Concept]:
     return named
 
 
-def terms_of(question: Question, wording: str, unit: str, language: Language) -> tuple[Term, ...]:
+def terms_of(question: Question, unit: str, language: Language) -> tuple[Term, ...]:
     """The terms of the question, and with less weight those that only its heading has."""
+    wording = question.wording
     terms = list(_terms_in(wording, question.type, unit, language))
     if question.type == "text" and len(terms) > 1 and (verb := _LAST_VERB.search(wording)):
         # In "What cuisine does it serve?", the noun says it all.
@@ -65,7 +66,7 @@ def terms_of(question: Question, wording: str, unit: str, language: Language) ->
         small = stopwordsiso.stopwords(language.code)  # with the words that ask
         terms = [term for term in terms if term.words[0] not in small] or terms
     said = {word for term in terms for word in term.words}
-    heading = question.name.replace("_", " ") if question.text else ""
+    heading = question.heading if question.text else ""
     for term in _terms_in(heading, question.type, unit, language):
         if said.isdisjoint(term.words):
             terms.append(replace(term, weight=_HEADING_WEIGHT))

@@ -18,7 +18,7 @@ Words = tuple[str, ...]
 
 def phrasings(column: Column, language: Language) -> list[Words]:
     """What a person might type for a column: its heading's words, and its question's if others."""
-    heading = _WORD.findall(regex.sub(r"[(\[].*", "", column.question.name))
+    heading = _WORD.findall(regex.sub(r"[(\[].*", "", column.question.heading))
     text = _WORD.findall(column.question.text)
     terms = [word for term in column.terms if term.weight == 1 for word in term.words]
     headed, told = (

@@ -55,6 +55,7 @@ SPECS = """<table><tr><th>Weight limit</th><td>120 kg</td></tr><tr><th>Weight</t
         ("address", CONTACT, "14 Mill Lane, Suite 2, Dover, DE 19901"),
         ("weight", SPECS, "9.5 kg"),
         ("weight (g)", SPECS, "9500"),
+        ("weight\uff08g\uff09", SPECS, "9500"),
         ("colour", SPECS, "Moss green"),
         ("price", SPECS, "$449.00"),
         ("How many gears does it have?", SPECS, "21"),
