@@ -17,6 +17,7 @@ from l2q_crawl.answers.values.base import Value
 from l2q_crawl.answers.values.names import HeadedName
 from l2q_crawl.answers.values.proper_names import continues_name
 from l2q_crawl.text.language import Language
+from l2q_crawl.text.words import words as words_of
 
 _RELATED, _RIVAL = 0.7, -1.0  # in place of a word's strength
 _AFTER = 2.0  # a word after a value is so many times as far as one before it
@@ -54,7 +55,7 @@ class CueWords:
         self.words = frozenset(word for term in column.terms for word in term.words)
         self.stems = frozenset(stem for word in self.words for stem in stems(word, language))
         known = (p for term in column.terms for p in (*term.words, *term.related, *term.rivals))
-        self._listed = frozenset(map(_letters, known))
+        self._listed = frozenset("".join(words_of(phrase)) for phrase in known)
         # Most labels recur on a site's pages.
         self.strengths = lru_cache(_REMEMBERED_LABELS)(self._strengths)
         self.share_of = lru_cache(_REMEMBERED_LABELS)(self._share_of)
@@ -63,7 +64,7 @@ class CueWords:
 
     def lists(self, written: str) -> bool:
         """Whether a term has this very phrase, but for case, punctuation and a last "s"."""
-        letters = _letters(written)
+        letters = "".join(words_of(written))
         return letters in self._listed or letters.removesuffix("s") in self._listed
 
     def _is_neutral(self, word: str) -> bool:
@@ -192,10 +193,6 @@ class PageCues:
         if word and cue.end + 1 != value.start:
             penalty *= 1 if self._words.is_neutral(word[1]) else _IN_COMPOUND
         return penalty * exp(-distance / self._column.values.reach / 2)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _of_initial(letter: str, term: Term) -> float:

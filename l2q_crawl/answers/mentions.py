@@ -187,9 +187,9 @@ class ReadPage:
         weakest = min(essential) if essential else cued
         is_exact = close.in_label == 1 and weakest >= _SAID
         # A label that says what is asked for vouches for the type of what stands under it.
+        is_called = close.in_label >= 0.5 or (close.heads_label and place is Place.METADATA)
         # Any capitalised word may be a name, so "Work samples" must not vouch for an employer.
         is_meant = close.heads_label or not isinstance(column.values, names.Name)
-        is_called = close.in_label >= 0.5 or (close.heads_label and place is Place.METADATA)
         is_vouched = is_meant and is_called and page.is_whole(value.start, value.end)
         fit = max(value.fit, _VOUCHED) if is_vouched else value.fit
         is_labelled = bool(total) and len(label.split()) <= 4 and label[1:2].isalpha()
