@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 
 from scrapy.utils.asyncio import run_in_thread
 from scrapy.utils.defer import maybe_deferred_to_future
@@ -23,9 +24,12 @@ class Readers:
     def __init__(self) -> None:
         self._reader = Reader()
         self._workers = DeferredSemaphore(WORKERS)
-        self._has_spare_core = has_spare_core()
         self._long_pages = 0
         self._slow_pages = 0  # under way, behind which no ordinary page is to wait
+
+    @cached_property
+    def _has_spare_core(self) -> bool:
+        return has_spare_core()  # at the first long page, since asking takes an import
 
     async def read(self, body: bytes, content_type: str, url: str) -> ParsedDocument:
         """Raises `Unreadable`."""
